@@ -1,0 +1,7 @@
+add_subdirectory(native)
+add_subdirectory(opencl)
+add_subdirectory(emulator)
+add_subdirectory(oclgrind)
+if(CUDAToolkit_FOUND)
+  add_subdirectory(cuda)
+endif()

@@ -1,0 +1,90 @@
+#include "portable_kernels.hpp"
+
+#include "plans.hpp"
+#include "shape_rules.hpp"
+
+#include <lathe/base/directories.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+
+namespace lathe::authoring {
+namespace {
+
+struct ProgramShelf {
+    std::mutex mutex;
+    std::map<std::pair<std::filesystem::path, Defines>, Program> programs;
+};
+
+} // namespace
+
+Program portable_program(const Backend& backend, const std::filesystem::path& file, const Defines& defines) {
+    auto& shelf = backend.device().attachment<ProgramShelf>([] { return std::make_shared<ProgramShelf>(); });
+    const std::scoped_lock lock(shelf.mutex);
+    auto found = shelf.programs.find({file, defines});
+    if (found == shelf.programs.end()) {
+        const Source source = Source::from_file(shared_directory() / "kernels" / file);
+        found = shelf.programs.emplace(std::pair(file, defines), backend.compile(source, {.defines = defines})).first;
+    }
+    return found->second;
+}
+
+std::string real_type_name(ElementType type) {
+    return type == ElementType::f64 ? "double" : "float";
+}
+
+std::size_t group_size_for(const Hardware& hardware) {
+    constexpr std::size_t preferred = 256;
+    const std::size_t limit = hardware.limits.max_group_size;
+    return limit == 0 ? preferred : std::bit_floor(std::min(limit, preferred));
+}
+
+Program real_program(const Backend& backend, const std::filesystem::path& file, ElementType type, Defines more) {
+    more.emplace("REAL", real_type_name(type));
+    more.emplace("GROUP", std::to_string(group_size_for(backend.hardware())));
+    return portable_program(backend, file, more);
+}
+
+Geometry pack_geometry(const Hardware& hardware, const TensorSpec& spec) {
+    constexpr std::size_t pack_bytes = 16;
+    return {Items{divide_up(spec.bytes(), pack_bytes)}, GroupSize{group_size_for(hardware)}};
+}
+
+std::unique_ptr<Plan> plan_packed(const Backend& backend, const OpCall& call, const std::filesystem::path& file,
+                                  std::string_view kernel, std::vector<double> numbers) {
+    return plan_from([loaded = portable_program(backend, file, {{"REAL", real_type_name(call.type())}}).kernel(kernel),
+                      geometry = pack_geometry(backend.hardware(), call.input(0)), size = call.input(0).size(),
+                      numbers = std::move(numbers)](const Queue& queue, Buffers inputs, Buffers outputs) mutable {
+        std::vector<Argument> arguments;
+        for (const Buffers buffers : {inputs, outputs}) {
+            for (const Buffer* buffer : buffers) {
+                arguments.emplace_back(*buffer);
+            }
+        }
+        for (const double& number : numbers) {
+            arguments.emplace_back(number);
+        }
+        arguments.emplace_back(size);
+        loaded.launch(queue, geometry, arguments);
+    });
+}
+
+std::optional<std::string> refuses_nothing(const Hardware& /*hardware*/, const OpCall& /*call*/) {
+    return std::nullopt;
+}
+
+std::optional<std::string> refuses_missing_f64(const Hardware& hardware, const OpCall& call) {
+    if (call.type() == ElementType::f64 && !hardware.has_f64) {
+        return "the device has no f64 arithmetic";
+    }
+    return std::nullopt;
+}
+
+void add_portable(Contribution& contribution, const std::string& op, const Refusal& refusal, const Planner& planner) {
+    for (const std::string& framework : frameworks_for(Language::portable)) {
+        contribution.implementations.push_back({op, "portable", framework, 0, refusal, planner});
+    }
+}
+
+} // namespace lathe::authoring

@@ -1,0 +1,81 @@
+#include "ops.hpp"
+#include "references.hpp"
+
+#include <lathe/authoring/plans.hpp>
+#include <lathe/authoring/portable_kernels.hpp>
+#include <lathe/authoring/shape_rules.hpp>
+
+#include <algorithm>
+
+namespace lathe::blas {
+namespace {
+
+using namespace authoring;
+
+Op nrm2() {
+    return {
+        .info = {.name = "nrm2",
+                 .plugin = "blas",
+                 .summary = "Euclidean norm, safe from overflow and underflow",
+                 .formula = "norm = sqrt(sum of x[i]^2)",
+                 .inputs = {{"x", "Any shape; every element counts"}},
+                 .outputs = {{"norm", "A scalar"}},
+                 .types = {ElementType::f32, ElementType::f64},
+                 .example = {{{"n", 1'000'000}}, {"[n]"}}},
+        .shape_rule =
+            [](const OpCall& call) {
+                return std::vector{TensorSpec{call.type(), {}}};
+            },
+        .reference = nrm2_reference,
+        .flops = flops_per_element(2),
+        .cases = {{{Shape{93}}},
+                  {{Shape{1}}},
+                  {{Shape{7, 4097}}},
+                  {{Shape{1'000'003}}},
+                  {{Shape{4097}}, {}, 1e30},
+                  {{Shape{4097}}, {}, 1e-30},
+                  {{Shape{4097}}, {}, 5e11}, // These two lie astride the kernel's limits for big and small in f32.
+                  {{Shape{4097}}, {}, 4e-16},
+                  {{Shape{0}}}},
+    };
+}
+
+class PortableNrm2 final : public Plan {
+public:
+    PortableNrm2(const Backend& backend, const OpCall& call)
+        : size_(call.input(0).size()), group_(group_size_for(backend.hardware())),
+          share_(group_ * loads * std::max(least_steps, divide_up(size_, most_groups * group_ * loads))),
+          groups_(std::max<std::size_t>(divide_up(size_, share_), 1)),
+          program_(real_program(backend, "nrm2.cl", call.type())), squares_(program_.kernel("nrm2_squares")),
+          finish_(program_.kernel("nrm2_finish")),
+          sums_(backend.device().allocate(3 * groups_ * size_of(call.type()))) {}
+
+    void run(const Queue& queue, std::span<const Buffer* const> inputs,
+             std::span<const Buffer* const> outputs) override {
+        squares_.launch(queue, {Groups{groups_}, GroupSize{group_}}, {*inputs[0], sums_, size_, share_});
+        finish_.launch(queue, {Groups{1}, GroupSize{group_}}, {sums_, *outputs[0], groups_});
+    }
+
+private:
+    static constexpr std::size_t loads = 8; ///< LOADS in the kernel.
+    static constexpr std::size_t least_steps = 4;
+    static constexpr std::size_t most_groups = 4096;
+
+    std::size_t size_;
+    std::size_t group_;
+    std::size_t share_; ///< Elements for each group.
+    std::size_t groups_;
+    Program program_;
+    Kernel squares_;
+    Kernel finish_;
+    Buffer sums_;
+};
+
+} // namespace
+
+void describe_nrm2(Contribution& contribution) {
+    contribution.ops.push_back(nrm2());
+    add_portable(contribution, "nrm2", refuses_missing_f64, make_plan<PortableNrm2>);
+}
+
+} // namespace lathe::blas

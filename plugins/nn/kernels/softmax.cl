@@ -1,0 +1,76 @@
+// softmax and log_softmax along any axis. A line that a group can hold takes one kernel, and a longer one three.
+// y may be x.
+#include <lathe/portable.h>
+
+#define REAL float
+#define GROUP 256   // items in a group: a power of two
+#define PER_ITEM 16 // elements that an item holds
+
+#include "exponentials.h"
+
+DEVICE void finish(GLOBAL REAL* y, Part part, const REAL* values, REAL* powers, REAL largest, REAL sum, bool is_log) {
+    if (is_log) {
+        const REAL log_sum = log(sum);
+        EACH_HELD(i) powers[i] = values[i] - largest - log_sum;
+    } else {
+        const REAL factor = 1 / sum;
+        EACH_HELD(i) powers[i] *= factor;
+    }
+    store_part(y, part, powers);
+}
+
+KERNEL GROUP_SIZE(GROUP, 1, 1) void softmax_whole(GLOBAL const REAL* x, GLOBAL REAL* y, uint is_log, DIVISION) {
+    SHARED REAL scratch[GROUP];
+    const Part part = find_part(lines, length, inner, lanes, 1);
+    REAL values[PER_ITEM];
+    REAL powers[PER_ITEM];
+    load_part(x, part, values, MINUS_INFINITY);
+    const REAL largest = find_largest(scratch, part, values);
+    const REAL sum = SUM_ACROSS(scratch, part.seat, exponentiate(values, largest, powers));
+    finish(y, part, values, powers, largest, sum, is_log);
+}
+
+// Long lines, first step: the largest element of each piece, and the sum of its exponentials.
+KERNEL GROUP_SIZE(GROUP, 1, 1) void softmax_measure(GLOBAL const REAL* RESTRICT x, GLOBAL REAL* RESTRICT of_pieces,
+                                                    uint is_log, DIVISION) {
+    SHARED REAL scratch[GROUP];
+    const Part part = FIND_PART();
+    REAL values[PER_ITEM];
+    load_part(x, part, values, MINUS_INFINITY);
+    const REAL largest = find_largest(scratch, part, values);
+    const REAL sum = SUM_ACROSS(scratch, part.seat, exponentiate(values, largest, values));
+    if (part.leads) {
+        store_numbers(of_pieces, part.seat.line * pieces + part.seat.piece, largest, sum, 0, 0);
+    }
+}
+
+// Second step: the same two numbers for each line. Each piece's sum is rescaled to the line's largest element.
+KERNEL GROUP_SIZE(GROUP, 1, 1) void softmax_combine(GLOBAL const REAL* RESTRICT of_pieces,
+                                                    GLOBAL REAL* RESTRICT of_lines, uint is_log, ulong lines,
+                                                    uint lanes, uint pieces) {
+    SHARED REAL scratch[GROUP];
+    const Seat seat = find_seat(true, lanes, 1);
+    REAL largest = MINUS_INFINITY;
+    EACH_PIECE(piece) largest = fmax(largest, OF_PIECE(0));
+    largest = MAX_ACROSS(scratch, seat, largest);
+    REAL sum = 0;
+    EACH_PIECE(piece) sum += OF_PIECE(1) * exp(OF_PIECE(0) - shift_for(largest));
+    sum = SUM_ACROSS(scratch, seat, sum);
+    if (seat.lane == 0 && seat.line < lines) {
+        store_numbers(of_lines, seat.line, largest, sum, 0, 0);
+    }
+}
+
+// Last step: reads the input again and writes the result.
+KERNEL GROUP_SIZE(GROUP, 1, 1) void softmax_apply(GLOBAL const REAL* x, GLOBAL REAL* y,
+                                                  GLOBAL const REAL* RESTRICT of_lines, uint is_log, DIVISION) {
+    const Part part = FIND_PART();
+    if (part.seat.line < lines) {
+        const REAL largest = NUMBER(of_lines, part.seat.line, 0);
+        REAL values[PER_ITEM];
+        REAL powers[PER_ITEM];
+        load_part(x, part, values, MINUS_INFINITY);
+        exponentiate(values, largest, powers);
+        finish(y, part, values, powers, largest, NUMBER(of_lines, part.seat.line, 1), is_log);
+    }
+}

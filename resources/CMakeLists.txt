@@ -1,0 +1,10 @@
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} examples/* include/* lessons/* projects/* suites/*)
+lathe_shared_files(. ${files})
+
+if(LATHE_WINDOW)
+  install(FILES desktop/org.lathe.Lathe.desktop DESTINATION share/applications)
+  install(FILES desktop/org.lathe.Lathe.metainfo.xml DESTINATION share/metainfo)
+  install(FILES desktop/org.lathe.Lathe.xml DESTINATION share/mime/packages)
+  install(FILES desktop/lathe.bash DESTINATION share/bash-completion/completions RENAME lathe)
+  install(FILES icons/lathe.svg DESTINATION share/icons/hicolor/scalable/apps RENAME org.lathe.Lathe.svg)
+endif()

@@ -1,0 +1,6 @@
+// Celsius in x, Fahrenheit in y.
+__kernel void convert(__global const float* x,
+                      __global float* y) {
+    int i = get_global_id(0);
+    y[i] = 1.8f * x[i] + 32.0f;
+}

@@ -1,0 +1,12 @@
+// Multiplies each row of x by that row's factor.
+__global__ void scale(const float* x, const float* factor,
+                      float* y, int height, int width) {
+    int t = blockIdx.x * blockDim.x + threadIdx.x;
+    if (t < height * width) {
+        // TODO: neighbours should share a row.
+        int row = t % height;
+        int column = t / height;
+        int i = row * width + column;
+        y[i] = x[i] * factor[row];
+    }
+}

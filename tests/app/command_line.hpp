@@ -1,0 +1,51 @@
+// Runs the lathe executable in a folder of its own.
+#pragma once
+
+#include "support/errors.hpp"
+#include "support/sandbox.hpp"
+
+#include <lathe/base/directories.hpp>
+#include <lathe/base/files.hpp>
+#include <lathe/base/process.hpp>
+
+#include <nlohmann/json.hpp>
+
+namespace lathe {
+
+using nlohmann::json;
+
+class CommandLine : public testing::Test {
+protected:
+    /// Standard output alone, with no display. The exit status must be `status`.
+    std::string text(int status, const std::vector<std::string>& arguments, const char* errors = "2>/dev/null") const {
+        std::vector<std::string> command{"env",
+                                         "-u",
+                                         "DISPLAY",
+                                         "-u",
+                                         "QT_QPA_PLATFORM",
+                                         "sh",
+                                         "-c",
+                                         std::string(R"(exec "$0" "$@" )") + errors,
+                                         install_directory() / "bin/lathe"};
+        command.insert(command.end(), arguments.begin(), arguments.end());
+        const ProgramOutput output = run_program(command, scratch.path());
+        EXPECT_EQ(output.status.code, status) << output.text;
+        return output.text;
+    }
+    json lathe(int status, std::vector<std::string> arguments) const {
+        arguments.emplace_back("--json");
+        json object = json::parse(text(status, arguments));
+        EXPECT_EQ(object.at("format"), 1);
+        return object;
+    }
+    void write(const std::string& name, std::string_view contents) const {
+        write_file(scratch.path() / name, {contents});
+    }
+    static std::string example(const std::string& name) {
+        return shared_directory() / "examples" / name / (name + ".lathe.toml");
+    }
+
+    ScratchDirectory scratch;
+};
+
+} // namespace lathe

@@ -1,0 +1,2 @@
+#pragma once
+#define LINE(v) (2 * (v) + 1)

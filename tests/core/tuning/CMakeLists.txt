@@ -1,0 +1,1 @@
+lathe_test(tuning SOURCES expression_test.cpp search_test.cpp space_test.cpp PRIVATE lathe-tuning)

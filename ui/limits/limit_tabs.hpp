@@ -1,0 +1,24 @@
+// The tabs of Bench that say what limits the run on show.
+#pragma once
+
+#include <QWidget>
+
+#include <string_view>
+
+class QPushButton;
+
+namespace lathe::ui {
+
+class Workspace;
+
+[[nodiscard]] QWidget* makeRooflineTab(Workspace& workspace);
+[[nodiscard]] QWidget* makeOccupancyTab(Workspace& workspace);
+[[nodiscard]] QWidget* makeCountersTab(Workspace& workspace);
+
+/// Measures the devices of the run on show.
+[[nodiscard]] QPushButton* makeMeasureButton(Workspace& workspace);
+
+/// Like toSentence(), for text that never starts with a name.
+[[nodiscard]] QString sentenceOf(std::string_view text);
+
+} // namespace lathe::ui

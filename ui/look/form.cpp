@@ -1,0 +1,395 @@
+#include "form.hpp"
+
+#include "controls.hpp"
+#include "icons.hpp"
+#include "paragraph_edit.hpp"
+
+#include <QClipboard>
+#include <QComboBox>
+#include <QGuiApplication>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QPainter>
+#include <QPushButton>
+#include <QSlider>
+#include <QToolButton>
+#include <QWheelEvent>
+
+namespace lathe::ui {
+namespace {
+
+using Kind = FormField::Kind;
+
+/// Leaves the wheel to the form, which would otherwise change whatever value scrolled under the pointer.
+class WheelGuard : public QObject {
+public:
+    explicit WheelGuard(QWidget* control) : QObject(control) { control->installEventFilter(this); }
+
+protected:
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (event->type() == QEvent::Wheel) {
+            event->ignore();
+        }
+        return event->type() == QEvent::Wheel;
+    }
+};
+
+class Page : public QWidget {
+public:
+    Page(const QGridLayout& grid, const QRect& group) : grid_(grid), group_(group) {}
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QPainter painter(this);
+        painter.fillRect(rect(), colour(Tone::panel));
+        if (group_.isValid()) {
+            const QRect ground =
+                grid_.cellRect(group_.top(), group_.left()) | grid_.cellRect(group_.bottom(), group_.right());
+            painter.setRenderHint(QPainter::Antialiasing);
+            painter.setPen(tint(Tone::accent, 0.3F));
+            painter.setBrush(tint(Tone::accent, 0.07F));
+            painter.drawRoundedRect(QRectF(ground).adjusted(-5.5, -2.5, 5.5, 3.5), scaled(6), scaled(6));
+        }
+    }
+
+private:
+    const QGridLayout& grid_;
+    const QRect& group_;
+};
+
+/// A parameter's default comes first in the file, but numbers are easier to find in order.
+QStringList inOrder(QStringList options) {
+    std::stable_sort(options.begin(), options.end(),
+                     [](const QString& a, const QString& b) { return a.toDouble() < b.toDouble(); });
+    return options;
+}
+
+/// A file, or text of several cells. Anything else is ordinary text for a field.
+bool holdsData(const QMimeData* data) {
+    const QString text = data == nullptr ? QString() : data->text().trimmed();
+    return data != nullptr && (data->urls().value(0).isLocalFile() || text.contains('\t') || text.contains('\n'));
+}
+
+void markAsTarget(QWidget* control, bool target) {
+    control->setStyleSheet(target ? QString("border-color: %1; background: %2")
+                                        .arg(colour(Tone::accent).name(), colour(Tone::selection).name())
+                                  : QString());
+}
+
+void display(QWidget* control, const FormField& field) {
+    control->setToolTip(plainToolTip(field.tip));
+    control->setEnabled(field.enabled);
+    control->setAcceptDrops(control->acceptDrops() || field.receive);
+    if (auto* edit = qobject_cast<QLineEdit*>(control)) {
+        edit->setPlaceholderText(field.hint);
+        if (!edit->isModified() && edit->text() != field.value) {
+            edit->setText(field.value);
+            edit->setCursorPosition(0);
+        }
+    } else if (auto* paragraph = qobject_cast<ParagraphEdit*>(control)) {
+        if (!paragraph->document()->isModified() && paragraph->toPlainText() != field.value) {
+            paragraph->setPlainText(field.value);
+            paragraph->document()->setModified(false);
+        }
+    } else if (auto* menu = qobject_cast<QComboBox*>(control)) {
+        menu->setCurrentText(field.value);
+    } else if (auto* note = qobject_cast<QLabel*>(control)) {
+        note->setText(field.value);
+    } else if (auto* button = qobject_cast<QAbstractButton*>(control)) {
+        button->setIcon(field.icon.isEmpty() ? QIcon() : themedIcon(field.icon));
+        if (auto* words = button->findChild<QLabel*>()) {
+            words->setText(field.value);
+        } else {
+            button->setText(field.value.isEmpty() ? "" : " " + plainCaption(field.value));
+        }
+    } else if (auto* slider = control->findChild<QSlider*>(); slider != nullptr && !slider->isSliderDown()) {
+        const QSignalBlocker quiet(slider);
+        slider->setValue(static_cast<int>(inOrder(field.options).indexOf(field.value)));
+        control->findChild<QLabel*>()->setText(field.value);
+    } else if (auto* chip = control->findChild<QToolButton*>(field.value)) {
+        chip->setChecked(true);
+    }
+}
+
+} // namespace
+
+FormField formButton(const QString& id, const QString& text, const QString& icon, const QString& tip,
+                     const std::function<void()>& act) {
+    return {.id = id,
+            .value = text,
+            .change = [act](const std::string&) { act(); },
+            .stretch = 0,
+            .kind = Kind::button,
+            .tip = tip,
+            .icon = icon};
+}
+
+void addWrapped(std::vector<FormRow>& rows, const QString& section, const std::vector<FormField>& fields,
+                std::size_t across) {
+    // Blanks fill a last row, so that its fields are as wide as those above them.
+    const std::size_t places = fields.size() > across ? (fields.size() + across - 1) / across * across : fields.size();
+    for (std::size_t index = 0; index < places; ++index) {
+        if (index % across == 0) {
+            rows.push_back({section});
+        }
+        FormField& field =
+            rows.back().fields.emplace_back(index < fields.size() ? fields[index] : FormField{.kind = Kind::remark});
+        // Captions are in figures of one width, so padding lines up the columns.
+        for (std::size_t other = index % across; other < fields.size(); other += across) {
+            field.caption = field.caption.rightJustified(fields[other].caption.size());
+        }
+    }
+}
+
+Form::Form(Headings headings, QString whenEmpty)
+    : headings_(headings), whenEmpty_(std::move(whenEmpty)), grid_(new QGridLayout) {
+    auto* page = new Page(*grid_, group_);
+    QVBoxLayout* layout = makeColumn(page, {14, 12, 12, 12});
+    layout->addLayout(grid_);
+    layout->addStretch();
+    grid_->setHorizontalSpacing(8);
+    grid_->setVerticalSpacing(5);
+    grid_->setColumnStretch(2, 1);
+    setWidget(page);
+    setWidgetResizable(true);
+    measuring_.setSingleShot(true);
+    connect(&measuring_, &QTimer::timeout, this, [this] {
+        emit heightWanted(widget()->sizeHint().height() + 2);
+        for (QWidget* control : controls_) {
+            if (!revealed_.isEmpty() && control->objectName() == revealed_) {
+                ensureWidgetVisible(control, 0, scaled(130));
+            }
+        }
+        revealed_.clear();
+    });
+    connect(&Theme::instance(), &Theme::changed, &measuring_, qOverload<>(&QTimer::start));
+}
+
+void Form::setRows(const std::vector<FormRow>& rows) {
+    QString structure = "rows";
+    std::vector<FormField> fields;
+    for (const FormRow& row : rows) {
+        structure += '\n' + row.section + (row.grouped ? "*" : "");
+        for (const FormField& field : row.fields) {
+            structure += '\t' + field.id + QString::number(static_cast<int>(field.kind)) + field.options.join('\t');
+            fields.push_back(field);
+        }
+    }
+    // Each widget that is shown would otherwise lay out all the others again.
+    widget()->layout()->setEnabled(false);
+    if (structure != std::exchange(structure_, structure)) {
+        // What is being typed moves to the field that takes the place of its own.
+        const auto* typing = qobject_cast<QLineEdit*>(widget()->focusWidget());
+        const bool focused = typing != nullptr && typing->hasFocus();
+        rebuild(rows);
+        for (QWidget* control : controls_) {
+            if (auto* edit = qobject_cast<QLineEdit*>(control);
+                focused && edit != nullptr && edit->objectName() == typing->objectName()) {
+                edit->setText(typing->text());
+                edit->setModified(typing->isModified());
+                edit->setCursorPosition(typing->cursorPosition());
+                edit->setFocus();
+            }
+        }
+    }
+    fields_ = std::move(fields);
+    for (std::size_t index = 0; index < fields_.size(); ++index) {
+        captions_[index]->setText(fields_[index].caption);
+        captions_[index]->setVisible(!fields_[index].caption.isEmpty());
+        display(controls_[index], fields_[index]);
+    }
+    widget()->layout()->setEnabled(true);
+    widget()->layout()->update();
+}
+
+bool Form::eventFilter(QObject* watched, QEvent* event) {
+    const QEvent::Type type = event->type();
+    const bool drags = type == QEvent::DragEnter || type == QEvent::DragMove || type == QEvent::Drop;
+    const bool pastes = type == QEvent::KeyPress && static_cast<QKeyEvent*>(event)->matches(QKeySequence::Paste);
+    const std::size_t index = drags || pastes || type == QEvent::DragLeave
+                                  ? std::find(controls_.begin(), controls_.end(), watched) - controls_.begin()
+                                  : fields_.size();
+    if (index >= fields_.size() || !fields_[index].receive) {
+        return QScrollArea::eventFilter(watched, event);
+    }
+    const QMimeData* offered = drags    ? static_cast<QDropEvent*>(event)->mimeData()
+                               : pastes ? QGuiApplication::clipboard()->mimeData()
+                                        : nullptr;
+    const bool takes = holdsData(offered);
+    if (type != QEvent::DragMove) {
+        markAsTarget(controls_[index], takes && type == QEvent::DragEnter);
+    }
+    if (takes && drags) {
+        // Never a move, after which the source would delete the file.
+        static_cast<QDropEvent*>(event)->setDropAction(Qt::CopyAction);
+        event->accept();
+    }
+    if (takes && (pastes || type == QEvent::Drop)) {
+        // A copy, since the change refreshes the form.
+        const FormField field = fields_[index];
+        field.receive(*offered);
+    }
+    return takes;
+}
+
+void Form::resizeEvent(QResizeEvent* event) {
+    QScrollArea::resizeEvent(event);
+    measuring_.start();
+}
+
+void Form::reveal(const QString& id) {
+    revealed_ = id;
+    measuring_.start();
+}
+
+void Form::rebuild(const std::vector<FormRow>& rows) {
+    // Losing the focus would make an old field commit in the middle of this.
+    for (QWidget* control : controls_) {
+        control->blockSignals(true);
+    }
+    controls_.clear();
+    captions_.clear();
+    clearLayout(grid_);
+    group_ = {};
+    widget()->update();
+    if (rows.empty()) {
+        grid_->addWidget(makeElidedLabel(whenEmpty_, "muted"), 0, 0, 1, 3);
+    }
+    const bool above = headings_ == Headings::above;
+    int line = 0;
+    QString section;
+    for (const FormRow& row : rows) {
+        if (row.section != std::exchange(section, row.section)) {
+            QLabel* heading = makeLabel(row.section, "heading");
+            heading->setContentsMargins(0, above && line > 0 ? 14 : 0, 0, above ? 2 : 0);
+            grid_->addWidget(heading, line, above ? 1 : 0, 1, above ? 2 : 1);
+            line += above ? 1 : 0;
+        }
+        QHBoxLayout* fields = makeRow(nullptr, {}, 6);
+        int stretch = 0;
+        for (const FormField& field : row.fields) {
+            QLabel* caption = captions_.emplace_back(makeLabel({}, "caption"));
+            if (&field == &row.fields.front()) {
+                grid_->addWidget(caption, line, 1, above ? Qt::AlignLeft : Qt::AlignRight);
+            } else {
+                caption->setIndent(scaled(6));
+                fields->addWidget(caption);
+            }
+            QWidget* control = makeControl(field, controls_.size());
+            control->setObjectName(field.id);
+            control->setAccessibleName(field.id);
+            control->installEventFilter(this);
+            fields->addWidget(controls_.emplace_back(control), field.stretch);
+            stretch += field.stretch;
+        }
+        if (stretch == 0) {
+            fields->addStretch();
+        }
+        group_ |= row.grouped ? QRect(1, line, 2, 1) : QRect();
+        const bool wide = above && row.fields.front().caption.isEmpty();
+        grid_->addLayout(fields, line++, wide ? 1 : 2, 1, wide ? 2 : 1);
+    }
+    for (QWidget* control : controls_) {
+        control->show();
+    }
+    measuring_.start();
+}
+
+QWidget* Form::makeControl(const FormField& field, std::size_t index) {
+    if (field.kind == Kind::note || field.kind == Kind::remark) {
+        return makeElidedLabel({}, field.kind == Kind::note ? "code" : "remark");
+    }
+    if (field.kind == Kind::text) {
+        auto* edit = withRole(new QLineEdit, "field");
+        edit->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        edit->setMinimumWidth(scaled(40));
+        connect(edit, &QLineEdit::editingFinished, this, &Form::commitTyping);
+        return edit;
+    }
+    if (field.kind == Kind::paragraph) {
+        auto* edit = withRole(new ParagraphEdit, "field");
+        connect(edit, &ParagraphEdit::editingFinished, this, &Form::commitTyping);
+        return edit;
+    }
+    if (field.kind != Kind::button && field.kind != Kind::line) {
+        return makeChooser(field, index);
+    }
+    QAbstractButton* button = nullptr;
+    if (field.kind == Kind::line) {
+        button = makeButton({}, "line");
+        button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        makeRow(button, {scaled(24), 0, 4, 0})->addWidget(makeElidedLabel({}, "code"));
+    } else if (field.value.isEmpty()) {
+        button = withRole(new QToolButton, "tiny");
+    } else {
+        button = makeButton({}, "field");
+    }
+    connect(button, &QAbstractButton::clicked, this, [this, index] {
+        // Copies, since each change refreshes the form.
+        const auto act = fields_.at(index).change;
+        commitTyping();
+        act({});
+    });
+    return button;
+}
+
+QWidget* Form::makeChooser(const FormField& field, std::size_t index) {
+    if (field.kind == Kind::menu) {
+        QComboBox* menu = makePicker(field.id, "field");
+        menu->addItems(field.options);
+        if (field.stretch > 0) {
+            menu->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+            menu->setMinimumWidth(scaled(50));
+        }
+        new WheelGuard(menu);
+        connect(menu, &QComboBox::textActivated, this, [this, index](const QString& text) { commit(index, text); });
+        return menu;
+    }
+    auto* group = new QWidget;
+    QHBoxLayout* layout = makeRow(group, {}, field.kind == Kind::chips ? 3 : 8);
+    const QStringList options = inOrder(field.options);
+    if (field.kind == Kind::slider) {
+        auto* slider = new QSlider(Qt::Horizontal);
+        QLabel* value = makeLabel({}, "code");
+        value->setMinimumWidth(scaled(34));
+        slider->setMaximum(static_cast<int>(options.size()) - 1);
+        slider->setPageStep(1);
+        slider->setTracking(false);
+        new WheelGuard(slider);
+        layout->addWidget(slider, 1);
+        layout->addWidget(value);
+        connect(slider, &QSlider::sliderMoved, value, [value, options](int at) { value->setText(options[at]); });
+        connect(slider, &QSlider::valueChanged, this, [this, index, options](int at) { commit(index, options[at]); });
+        return group;
+    }
+    for (const QString& option : options) {
+        QToolButton* chip = makeChip(option);
+        chip->setObjectName(option);
+        layout->addWidget(chip);
+        connect(chip, &QToolButton::clicked, this, [this, index, option] { commit(index, option); });
+    }
+    return group;
+}
+
+void Form::commit(std::size_t index, const QString& value) {
+    // A copy, since the change refreshes the form.
+    const FormField field = fields_.at(index);
+    if (value != field.value) {
+        field.change(value.toStdString());
+    }
+}
+
+void Form::commitTyping() {
+    for (std::size_t index = 0; index < controls_.size(); ++index) {
+        if (auto* edit = qobject_cast<QLineEdit*>(controls_[index]); edit != nullptr && edit->isModified()) {
+            edit->setModified(false);
+            commit(index, edit->text().trimmed());
+        } else if (auto* paragraph = qobject_cast<ParagraphEdit*>(controls_[index]);
+                   paragraph != nullptr && paragraph->document()->isModified()) {
+            paragraph->document()->setModified(false);
+            commit(index, paragraph->toPlainText().replace('\n', ' ').trimmed());
+        }
+    }
+}
+
+} // namespace lathe::ui

@@ -1,0 +1,94 @@
+#include "command_search.hpp"
+
+#include "../look/controls.hpp"
+#include "../look/icons.hpp"
+#include "../look/table_model.hpp"
+
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QMenuBar>
+#include <QTreeView>
+
+namespace lathe::ui {
+namespace {
+
+struct Command {
+    QAction* action;
+    QString menu;
+};
+
+void collect(const QList<QAction*>& actions, const QString& menu, std::vector<Command>& all) {
+    for (QAction* action : actions) {
+        if (const QMenu* inner = action->menu()) {
+            collect(inner->actions(), action->text().remove('&'), all);
+        } else if (!action->isSeparator() && action->isEnabled()) {
+            all.push_back({action, menu});
+        }
+    }
+}
+
+} // namespace
+
+CommandSearch::CommandSearch(QWidget* window, const QMenuBar& menus)
+    : Sheet(window, {600, 400}), menus_(menus), query_(new QLineEdit),
+      model_(new TableModel({{"Menu"}, {"Command"}, {"Keys", true}}, this)),
+      table_(makeTable(model_, "No command matches.")) {
+    query_->setPlaceholderText("Search commands");
+    query_->addAction(themedIcon("search"), QLineEdit::LeadingPosition);
+    table_->setHeaderHidden(true);
+    table_->setFocusPolicy(Qt::NoFocus);
+    table_->header()->setStretchLastSection(false);
+    table_->header()->setSectionResizeMode(1, QHeaderView::Stretch);
+    QVBoxLayout* layout = makeColumn(panel(), {10, 10, 10, 10}, 8);
+    layout->addWidget(query_);
+    layout->addWidget(table_);
+    setFocusProxy(query_);
+    connect(query_, &QLineEdit::textEdited, this, &CommandSearch::list);
+    connect(query_, &QLineEdit::returnPressed, this, &CommandSearch::trigger);
+    connect(table_, &QTreeView::clicked, this, &CommandSearch::trigger);
+}
+
+void CommandSearch::showEvent(QShowEvent* event) {
+    Sheet::showEvent(event);
+    query_->clear();
+    list();
+}
+
+void CommandSearch::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down) {
+        const QModelIndex next = model_->index(table_->currentIndex().row() + (event->key() == Qt::Key_Up ? -1 : 1), 0);
+        table_->setCurrentIndex(next.isValid() ? next : table_->currentIndex());
+    } else {
+        Sheet::keyPressEvent(event);
+    }
+}
+
+void CommandSearch::list() {
+    std::vector<Command> all;
+    collect(menus_.actions(), {}, all);
+    const QStringList words = query_->text().split(' ', Qt::SkipEmptyParts);
+    std::vector<TableRow> rows;
+    listed_.clear();
+    for (const Command& command : all) {
+        const QString text = command.action->text().remove('&');
+        if (std::all_of(words.begin(), words.end(), [&](const QString& word) {
+                return (command.menu + ' ' + text).contains(word, Qt::CaseInsensitive);
+            })) {
+            listed_.push_back(command.action);
+            rows.push_back({{command.menu, Tone::muted}, {text}, {command.action->shortcut().toString(), Tone::muted}});
+        }
+    }
+    model_->setRows(std::move(rows));
+    table_->setCurrentIndex(model_->index(0, 0));
+}
+
+void CommandSearch::trigger() {
+    if (table_->currentIndex().isValid()) {
+        QAction* action = listed_.at(table_->currentIndex().row());
+        dismiss();
+        action->trigger();
+    }
+}
+
+} // namespace lathe::ui

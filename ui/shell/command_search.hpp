@@ -1,0 +1,33 @@
+// The sheet that finds a menu command by a few of its letters, and runs it.
+#pragma once
+
+#include "sheet.hpp"
+
+class QLineEdit;
+class QMenuBar;
+class QTreeView;
+
+namespace lathe::ui {
+
+class TableModel;
+
+class CommandSearch : public Sheet {
+public:
+    CommandSearch(QWidget* window, const QMenuBar& menus);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    void list();
+    void trigger();
+
+    const QMenuBar& menus_;
+    QLineEdit* query_;
+    TableModel* model_;
+    QTreeView* table_;
+    std::vector<QAction*> listed_;
+};
+
+} // namespace lathe::ui

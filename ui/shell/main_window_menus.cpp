@@ -1,0 +1,228 @@
+// The window's commands, with their shortcuts, and its modes.
+#include "../bench/bench_page.hpp"
+#include "../bench/drawer.hpp"
+#include "../devices/devices_page.hpp"
+#include "../editor/code_editor.hpp"
+#include "../editor/editor_tabs.hpp"
+#include "../editor/find_bar.hpp"
+#include "../help/help_window.hpp"
+#include "../look/controls.hpp"
+#include "../look/icons.hpp"
+#include "../report/report_page.hpp"
+#include "../state/activity.hpp"
+#include "../state/preferences.hpp"
+#include "../state/tuning.hpp"
+#include "../state/workspace.hpp"
+#include "../tensors/tensor_view.hpp"
+#include "../tensors/tensor_window.hpp"
+#include "../timeline/timeline_page.hpp"
+#include "../timeline/traces.hpp"
+#include "../tune/tune_page.hpp"
+#include "command_search.hpp"
+#include "gallery.hpp"
+#include "main_window.hpp"
+#include "run_bar.hpp"
+#include "step_sheet.hpp"
+
+#include <QActionGroup>
+#include <QMenuBar>
+#include <QStackedWidget>
+#include <QToolButton>
+
+namespace lathe::ui {
+
+QAction* MainWindow::addCommand(QMenu* menu, const QString& text, const QStringList& keys,
+                                const std::function<void()>& act) {
+    QAction* action = menu->addAction(text);
+    action->setObjectName(QString(text).remove('&'));
+    action->setShortcuts(QKeySequence::listFromString(keys.join("; ")));
+    connect(action, &QAction::triggered, this, act);
+    return action;
+}
+
+QAction* MainWindow::addRunCommand(const QString& text, const QStringList& keys, const std::function<void()>& act,
+                                   const QString& icon) {
+    QAction* action = addCommand(runMenu_, text, keys, act);
+    runMenu_->insertAction(stop_, action);
+    if (!icon.isEmpty()) {
+        runBar_->addButton(*action, icon);
+    }
+    return action;
+}
+
+void MainWindow::follow(Activity& activity) {
+    runBar_->follow(activity);
+    connect(stop_, &QAction::triggered, &activity, &Activity::stop);
+}
+
+void MainWindow::addFileMenu() {
+    QMenu* menu = menuBar()->addMenu("&File");
+    Document* document = &workspace_->document();
+    addCommand(menu, "&Gallery…", {"Ctrl+N"}, [this] { gallery_->present(); });
+    addCommand(menu, "&Blank kernel", {"Ctrl+Shift+N"}, [document] { document->openBlank(); });
+    addCommand(menu, "O&perations…", {"Ctrl+Shift+O"}, [this] { gallery_->presentOps(); });
+    addCommand(menu, "&Open…", {"Ctrl+O"}, [this] { askToOpen(); });
+    menu->addSeparator();
+    addCommand(menu, "&Save", {"Ctrl+S"}, [this, document] {
+        emit workspace_->typingWanted();
+        document->save();
+    });
+    addCommand(menu, "Save &as…", {"Ctrl+Shift+S"}, [this] { askToSaveAs(); });
+    addCommand(menu, "&Discard unsaved edits", {}, [document] { document->revert(); });
+    addCommand(menu, "&Export the program, tuning, trace or report…", {"Ctrl+E"}, [this] { askToExport(); });
+    menu->addSeparator();
+    addCommand(menu, "&Quit", {"Ctrl+Q"}, [this] { close(); });
+}
+
+void MainWindow::addEditMenu() {
+    QMenu* menu = menuBar()->addMenu("&Edit");
+    const auto edit = [&](const QString& text, const QStringList& keys, const std::function<void(CodeEditor&)>& act) {
+        addCommand(menu, text, keys, [this, act] {
+            if (CodeEditor* editor = bench_->editors().current(); editor != nullptr && bench_->isVisible()) {
+                act(*editor);
+            }
+        });
+    };
+    FindBar* bar = &bench_->editors().findBar();
+    // Outside Bench, and in the tensor viewer, only the experiment's own text is changed.
+    const auto retrace = [&](const QString& text, const QString& key, void (CodeEditor::*act)()) {
+        addCommand(menu, text, {key}, [this, act] {
+            const EditorTabs& editors = bench_->editors();
+            if (editors.current() != nullptr) {
+                const bool editing = bench_->isVisible() && !bench_->tensors().isAncestorOf(focusWidget());
+                std::invoke(act, editing ? editors.current()
+                                         : editors.editorOf(workspace_->document().experimentFile().name));
+            }
+        });
+    };
+    retrace("&Undo", "Ctrl+Z", &CodeEditor::undo);
+    retrace("&Redo", "Ctrl+Shift+Z", &CodeEditor::redo);
+    menu->addSeparator();
+    edit("Cu&t", {"Ctrl+X"}, &CodeEditor::cut);
+    edit("&Copy", {"Ctrl+C"}, &CodeEditor::copy);
+    edit("&Paste", {"Ctrl+V"}, &CodeEditor::paste);
+    addCommand(menu, "Paste a ta&ble into a new window", {"Ctrl+Shift+V"},
+               [] { TensorWindow::openNew(TensorSource::ofClipboard()); });
+    menu->addSeparator();
+    addCommand(menu, "&Find", {"Ctrl+F"}, [this, bar] {
+        if (bench_->isVisible()) {
+            bar->open(FindBar::Task::find);
+        } else if (timeline_->isVisible()) {
+            timeline_->find();
+        } else {
+            pages_->currentWidget()->setFocus();
+        }
+    });
+    const auto findNext = [this, bar](bool forward) {
+        if (timeline_->isVisible()) {
+            timeline_->findNext(forward);
+        } else if (bench_->editors().current() != nullptr && bench_->isVisible()) {
+            bar->findNext(forward);
+        }
+    };
+    addCommand(menu, "Find &next", {"F3"}, [findNext] { findNext(true); });
+    addCommand(menu, "Find pre&vious", {"Shift+F3"}, [findNext] { findNext(false); });
+    edit("R&eplace", {"Ctrl+H"}, [bar](CodeEditor&) { bar->open(FindBar::Task::replace); });
+    edit("&Go to line", {"Ctrl+L", "Ctrl+G"}, [bar](CodeEditor&) { bar->open(FindBar::Task::goToLine); });
+    menu->addSeparator();
+    edit("Toggle co&mment", {"Ctrl+/"}, &CodeEditor::toggleComment);
+    edit("Complete &word", {"Ctrl+Space"}, &CodeEditor::complete);
+    menu->addSeparator();
+    addCommand(menu, "Add a &step…", {"Ctrl+I"}, [this] { stepSheet_->present(); });
+}
+
+void MainWindow::addRunMenu() {
+    QMenu* menu = menuBar()->addMenu("&Run");
+    Workspace* workspace = workspace_.get();
+    Drawer* drawer = &bench_->drawer();
+    addCommand(menu, "&Run", {"Ctrl+R", "F5"}, [workspace] { workspace->run(); });
+    addCommand(menu, "Run on &all devices", {"Ctrl+F5"}, [workspace] { workspace->runOnAllDevices(); });
+    addCommand(menu, "&Compile", {"Ctrl+B"}, [workspace] { workspace->compile(); });
+    addCommand(menu, "T&une or resume", {"F6"}, [this] { tuning_->start(); });
+    addCommand(menu, "Pro&file", {"F7"}, [this] { traces_->profile(); });
+    runMenu_ = menu;
+    stop_ = addCommand(menu, "&Stop", {"Shift+F5"}, [this] {
+        workspace_->stop();
+        tuning_->stop();
+        traces_->stop();
+    });
+    menu->addSeparator();
+    addCommand(menu, "&Next problem", {"F8"}, [drawer] { drawer->goToProblem(true); });
+    addCommand(menu, "&Previous problem", {"Shift+F8"}, [drawer] { drawer->goToProblem(false); });
+    menu->addSeparator();
+    addCommand(menu, "Pin or unpin as &baseline", {}, [drawer] { drawer->togglePin(); });
+
+    QMenu* limits = menu->addMenu("&Time limit for a launch");
+    auto* group = new QActionGroup(this);
+    const int remembered = loadPreference("timeout").toInt();
+    for (const int seconds : {2, Workspace::defaultTimeout, 60, 600}) {
+        QAction* limit = group->addAction(addCommand(limits, QString("%1 seconds").arg(seconds), {},
+                                                     [workspace, seconds] { workspace->setTimeout(seconds); }));
+        limit->setCheckable(true);
+        if (seconds == remembered || (seconds == Workspace::defaultTimeout && group->checkedAction() == nullptr)) {
+            limit->trigger();
+        }
+    }
+} // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the window owns the group.
+
+void MainWindow::addViewMenu(QBoxLayout* modeBar) {
+    QMenu* menu = menuBar()->addMenu("&View");
+    addMode(menu, modeBar, "Bench", "Ctrl+1", bench_);
+    addMode(menu, modeBar, "Tune", "Ctrl+2", tune_);
+    addMode(menu, modeBar, "Timeline", "Ctrl+3", timeline_);
+    addMode(menu, modeBar, "Report", "Ctrl+4", report_);
+    addMode(menu, modeBar, "Devices", "Ctrl+5", new DevicesPage(workspace_->runner()));
+    menu->addSeparator();
+    addCommand(menu, "Tensors or &assembly", {"Ctrl+Shift+A"}, [this] { bench_->toggleAssembly(); });
+    addCommand(menu, "&Search commands…", {"Ctrl+K"}, [this] { commands_->present(); });
+    menu->addSeparator();
+
+    Theme* theme = &Theme::instance();
+    constexpr int step = 10;
+    QAction* toggle = addCommand(menu, "Light or dark t&heme", {"Ctrl+T"},
+                                 [theme] { theme->apply(!theme->dark(), theme->percent()); });
+    addCommand(menu, "&Larger", {"Ctrl++", "Ctrl+="},
+               [theme] { theme->apply(theme->dark(), theme->percent() + step); });
+    addCommand(menu, "S&maller", {"Ctrl+-"}, [theme] { theme->apply(theme->dark(), theme->percent() - step); });
+    addCommand(menu, "&Normal size", {"Ctrl+0"}, [theme] { theme->apply(theme->dark(), 100); });
+
+    QToolButton* themeButton = makeIconButton("theme", "Light or dark theme (Ctrl+T)");
+    connect(themeButton, &QToolButton::clicked, toggle, &QAction::trigger);
+    modeBar->addStretch();
+    modeBar->addWidget(themeButton, 0, Qt::AlignHCenter);
+}
+
+void MainWindow::addHelpMenu() {
+    QMenu* menu = menuBar()->addMenu("&Help");
+    const auto visit = [this](const QString& link) {
+        auto* help = findChild<HelpWindow*>();
+        (help != nullptr ? help : new HelpWindow(this))->visit(link);
+    }; // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the window owns it.
+    addCommand(menu, "&Help on this mode", {"F1"}, [this, visit] {
+        const QStringList links{"window.md#bench", "window.md#tune", "timeline.md", "reports.md", "window.md#devices"};
+        visit(links.value(pages_->currentIndex()));
+    });
+    addCommand(menu, "&Tutorial", {}, [visit] { visit("tutorial.md"); });
+    addCommand(menu, "&Keys", {}, [visit] { visit("window.md#keys"); });
+    addCommand(menu, "T&roubleshooting", {}, [visit] { visit("troubleshooting.md"); });
+}
+
+void MainWindow::addMode(QMenu* menu, QBoxLayout* modeBar, const QString& name, const QString& key, QWidget* page) {
+    auto* button = withRole(new QToolButton, "mode");
+    button->setText(name);
+    button->setIcon(themedIcon(name.toLower()));
+    button->setToolTip(key);
+    button->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
+    button->setFocusPolicy(Qt::NoFocus);
+    button->setCheckable(true);
+    button->setAutoExclusive(true);
+    modeBar->addWidget(button);
+    connect(pages_, &QStackedWidget::currentChanged, button,
+            [this, button, page] { button->setChecked(pages_->currentWidget() == page); });
+    pages_->addWidget(page);
+    QAction* action = addCommand(menu, name == "Timeline" ? "T&imeline" : "&" + name, {key},
+                                 [this, page] { pages_->setCurrentWidget(page); });
+    connect(button, &QToolButton::clicked, action, &QAction::trigger);
+}
+
+} // namespace lathe::ui

@@ -1,0 +1,44 @@
+// The toolbar: which experiment, on which device, in which variant, and the buttons that run it.
+#pragma once
+
+#include <QFrame>
+
+class QComboBox;
+class QLabel;
+class QProgressBar;
+class QPushButton;
+
+namespace lathe::ui {
+
+class Activity;
+class Tuning;
+class Workspace;
+
+class RunBar : public QFrame {
+    Q_OBJECT
+public:
+    RunBar(Workspace& workspace, Tuning& tuning);
+
+    void addButton(QAction& action, const QString& icon);
+    void follow(Activity& activity);
+
+signals:
+    void galleryRequested();
+    void commandsRequested();
+
+private:
+    void showSetup();
+    void showActivity();
+
+    Workspace& workspace_;
+    Tuning& tuning_;
+    QPushButton* experiment_;
+    QComboBox* devices_;
+    QComboBox* variants_;
+    QPushButton* stop_;
+    QLabel* activity_;
+    QProgressBar* progress_;
+    std::vector<Activity*> activities_;
+};
+
+} // namespace lathe::ui

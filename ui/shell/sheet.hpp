@@ -1,0 +1,35 @@
+// A panel that floats over the dimmed window. Escape, or a click beside it, puts it away.
+#pragma once
+
+#include <QPointer>
+#include <QWidget>
+
+class QFrame;
+
+namespace lathe::ui {
+
+class Sheet : public QWidget {
+public:
+    /// `most` is the panel's size where the window has room for it.
+    Sheet(QWidget* window, QSize most);
+
+    void present();
+    void dismiss();
+
+protected:
+    [[nodiscard]] QFrame* panel() const { return panel_; }
+
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+
+private:
+    void cover();
+
+    QFrame* panel_;
+    QSize most_;
+    QPointer<QWidget> focusBefore_;
+};
+
+} // namespace lathe::ui

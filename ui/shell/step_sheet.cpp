@@ -1,0 +1,38 @@
+#include "step_sheet.hpp"
+
+#include "../look/controls.hpp"
+#include "../look/icons.hpp"
+#include "op_browser.hpp"
+
+#include <QPushButton>
+#include <QToolButton>
+
+namespace lathe::ui {
+
+StepSheet::StepSheet(QWidget* window, Runner& runner) : Sheet(window, {1040, 620}) {
+    auto* ops = new OpBrowser(runner, "Add as the last step");
+    QPushButton* fresh =
+        makeCommand("New kernel", themedIcon("plus", Tone::accent), "One that reads the last step's output");
+    QPushButton* file =
+        makeCommand("Kernel from a file…", themedIcon("folder", Tone::accent), "Its arguments are guessed");
+    QToolButton* closer = makeIconButton("close", "Close (Esc)");
+    QHBoxLayout* header = makeRow(nullptr, {18, 12, 10, 14});
+    header->addWidget(makeLabel("Add a step", "title"), 1);
+    for (QAbstractButton* button : std::initializer_list<QAbstractButton*>{fresh, file, closer}) {
+        header->addWidget(button);
+        connect(button, &QAbstractButton::clicked, this, &Sheet::dismiss);
+    }
+    QVBoxLayout* layout = makeColumn(panel(), {6, 6, 6, 6});
+    layout->addLayout(header);
+    layout->addWidget(ops, 1);
+    setFocusProxy(ops);
+
+    connect(fresh, &QPushButton::clicked, this, &StepSheet::newKernelChosen);
+    connect(file, &QPushButton::clicked, this, &StepSheet::kernelFileChosen);
+    connect(ops, &OpBrowser::chosen, this, [this](const OpInfo& op) {
+        dismiss();
+        emit opChosen(op);
+    });
+}
+
+} // namespace lathe::ui

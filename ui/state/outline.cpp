@@ -1,0 +1,87 @@
+#include "outline.hpp"
+
+#include <lathe/experiment/bindings.hpp>
+
+#include <algorithm>
+
+namespace lathe::ui {
+namespace {
+
+constexpr std::size_t mostPreviewBytes = std::size_t{64} << 20U;
+/// A parameter with more values is typed rather than picked.
+constexpr std::size_t mostOptions = 256;
+
+void findFrameworks(Outline& outline, const Experiment& experiment, const Bundle& bundle, const Choices& choices,
+                    const HardwareList& hardware) {
+    std::vector<std::string> installed;
+    for (const Hardware& device : hardware.devices) {
+        if (std::find(installed.begin(), installed.end(), device.framework) == installed.end()) {
+            installed.push_back(device.framework);
+        }
+    }
+    outline.runnable = runnable_frameworks(experiment, bundle, choices.variant, installed);
+    for (const std::string& framework : outline.runnable) {
+        const auto sourceOn = [&](std::string_view name) {
+            const auto source = experiment.steps.front().effective(name, choices.variant).source;
+            return source ? source->value : std::string();
+        };
+        if (!experiment.steps.empty() && sourceOn(framework) == sourceOn("")) {
+            outline.preferred.push_back(framework);
+        }
+    }
+}
+
+void listOptions(Outline& outline, const Bindings& bindings) {
+    for (const auto& parameter : bindings.experiment().params) {
+        const std::vector<expr::Value> values = bindings.find(parameter.name + ".values").value().elements();
+        for (std::size_t index = 0; values.size() <= mostOptions && index < values.size(); ++index) {
+            outline.options[parameter.name].push_back(plain_text(values[index]));
+        }
+    }
+}
+
+} // namespace
+
+Outline makeOutline(const Project& project, const Choices& choices, const HardwareList& hardware, bool withValues) {
+    Outline outline;
+    try {
+        const Experiment experiment = project.parse();
+        const Bundle bundle = project.bundle(withValues);
+        outline.sources = bundle.sources;
+        findFrameworks(outline, experiment, bundle, choices, hardware);
+        if (!withValues) {
+            return outline;
+        }
+        const std::optional<Hardware> device = pickDevice(hardware, choices.device, outline);
+        // Restrictions may name the device's limits, and are judged when there is a device to run on.
+        Experiment unrestricted = experiment;
+        unrestricted.restrictions.clear();
+        const Hardware target = device.value_or(Hardware());
+        listOptions(outline, Bindings(experiment, bundle, choices, target, {}));
+        const Instance instance(unrestricted, bundle, choices, target);
+        for (const TensorRecipe& recipe : instance.tensors()) {
+            Evidence& tensor = outline.tensors.emplace_back(Evidence{recipe.name, recipe.spec});
+            if (recipe.make && recipe.spec.bytes() <= mostPreviewBytes) {
+                tensor.value = recipe.make();
+                tensor.blob = content_id(tensor.value->bytes().view());
+                tensor.initial = true;
+            }
+        }
+    } catch (const ExperimentError& error) {
+        outline.problem = error.diagnostic();
+    } catch (const Error& error) {
+        outline.problem = Diagnostic{.file = project.experiment_path().filename(), .message = error.what()};
+    }
+    return outline;
+}
+
+std::optional<Hardware> pickDevice(const HardwareList& hardware, const std::string& selector, const Outline& outline) {
+    const auto& frameworks = outline.preferred.empty() ? outline.runnable : outline.preferred;
+    try {
+        return choose_hardware(hardware, selector, selector.empty() ? frameworks : std::vector<std::string>());
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+} // namespace lathe::ui

@@ -1,0 +1,108 @@
+#include "space_panel.hpp"
+
+#include "../look/controls.hpp"
+#include "../look/form.hpp"
+#include "../look/icons.hpp"
+#include "../state/strings.hpp"
+#include "../state/tuning.hpp"
+#include "../state/workspace.hpp"
+#include "space_rows.hpp"
+
+#include <lathe/base/units.hpp>
+
+#include <QPushButton>
+
+namespace lathe::ui {
+
+SpacePanel::SpacePanel(Workspace& workspace, Tuning& tuning)
+    : workspace_(workspace), tuning_(tuning), form_(new Form(Form::Headings::above, {})),
+      count_(makeElidedLabel({}, "title")), countDetail_(makeLabel({}, "muted")), start_(makeButton({}, "primary")),
+      finish_(makeButton("Finish now")), second_(makeButton({})) {
+    withRole(this, "panel");
+    countDetail_->setWordWrap(true);
+    countDetail_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    start_->setObjectName("start");
+    start_->setToolTip("F6");
+    QHBoxLayout* buttons = makeRow(nullptr, {0, 10, 0, 0});
+    buttons->addWidget(start_, 1);
+    buttons->addWidget(finish_);
+    buttons->addWidget(second_);
+    finish_->setToolTip("Search no further, and measure the fastest so far again beside the default");
+    QFrame* footer = makeFrame("strip");
+    QVBoxLayout* summary = makeColumn(footer, {14, 12, 12, 14}, 2);
+    summary->addWidget(count_);
+    summary->addWidget(countDetail_);
+    summary->addLayout(buttons);
+    QVBoxLayout* layout = makeColumn(this);
+    layout->addWidget(form_, 1);
+    layout->addWidget(footer);
+
+    connect(&workspace, &Workspace::setupChanged, this, &SpacePanel::refresh);
+    connect(&workspace, &Workspace::typingWanted, form_, &Form::commitTyping);
+    connect(&tuning, &Tuning::setupChanged, this, &SpacePanel::refresh);
+    connect(&tuning, &Tuning::findingsChanged, this, &SpacePanel::showCount);
+    connect(start_, &QPushButton::clicked, this, [this] { tuning_.running() ? tuning_.stop() : tuning_.start(); });
+    connect(finish_, &QPushButton::clicked, &tuning, &Tuning::finish);
+    connect(&tuning, &Tuning::progressed, this, &SpacePanel::showCount);
+    connect(second_, &QPushButton::clicked, this,
+            [this] { tuning_.recording() ? tuning_.showRecording() : tuning_.start(true); });
+}
+
+void SpacePanel::showEvent(QShowEvent* event) {
+    QFrame::showEvent(event);
+    refresh();
+}
+
+void SpacePanel::refresh() {
+    if (isVisible()) {
+        form_->setRows(spaceRowsOf(workspace_, tuning_));
+        form_->widget()->setEnabled(!tuning_.running());
+        showCount();
+    }
+}
+
+void SpacePanel::showCount() {
+    const SharedFindings& recording = tuning_.recording();
+    const TuningResult& result = tuning_.findings()->result;
+    const auto recorded = static_cast<double>(recording ? recording->result.rows.size() : 0);
+    const auto size = recording ? tuning::SpaceSize{recorded, recorded} : tuning_.space().size;
+    const Tuning::Settings& settings = tuning_.settings();
+    const std::uint64_t planned = size ? tuning::planned_evaluations(settings.search, *size) : 0;
+    const bool timed = settings.seconds > 0 && settings.search.budget == 0 && !recording;
+    const bool tunable = size && size->valid > 0 && size->cartesian > 1;
+
+    if (!size) {
+        count_->setText(tuning_.space().problem.isEmpty() ? "Counting…" : "Cannot count");
+        countDetail_->setText(tuning_.space().problem);
+    } else if (size->cartesian <= 1) {
+        count_->setText("Nothing to tune yet");
+        countDetail_->setText("Give a parameter more than one value.");
+    } else {
+        count_->setText(toSentence(to_string(*size)).chopped(1) +
+                        (size->valid == 1 ? " configuration" : " configurations"));
+        const QString before = toQt(to_string(tuning::SpaceSize{size->cartesian, size->cartesian}));
+        const QString plan = size->valid <= 0 ? ""
+                             : timed          ? QString("The search will go on for %1 s.").arg(settings.seconds)
+                             : static_cast<double>(planned) >= size->valid
+                                 ? "The search will try them all."
+                                 : "The search will try " + toQt(format_count(planned)) + ".";
+        countDetail_->setText((size->valid < size->cartesian ? "Of " + before + " before the restrictions. " : "") +
+                              plan);
+    }
+
+    const bool running = tuning_.running();
+    const bool finished = !recording && result.confirmed && result.rows.size() >= planned && !timed;
+    start_->setText(running               ? " Stop"
+                    : recording           ? " Replay"
+                    : result.rows.empty() ? " Tune"
+                    : finished            ? " Finished"
+                                          : " Resume");
+    start_->setIcon(themedIcon(running ? "stop" : finished ? "correct" : "run", Tone::onAccent));
+    start_->setEnabled(running || (tunable && !finished));
+    finish_->setVisible(!recording && result.best &&
+                        (running ? tuning_.progress().stage == TuningProgress::Stage::searching : !result.confirmed));
+    second_->setText(recording ? "Show all" : "Start over");
+    second_->setVisible(!running && (recording ? recording != tuning_.findings() : !result.rows.empty()));
+}
+
+} // namespace lathe::ui
