@@ -32,6 +32,7 @@ public:
         check(cuMemAlloc(&address, bytes), "cuMemAlloc");
         return std::make_unique<CudaMemory>(address, context_);
     }
+    [[nodiscard]] bool pools_memory() const override { return true; }
     [[nodiscard]] std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) override {
         activate();
         void* address = nullptr;

@@ -59,6 +59,7 @@ class NativeDevice final : public driver::HostDevice {
 public:
     explicit NativeDevice(Hardware cpu) : cpu_(std::move(cpu)) {}
 
+    [[nodiscard]] bool pools_memory() const override { return true; }
     /// Made on first use: ops run on a machine that has no compiler.
     [[nodiscard]] const driver::Compiler& compiler(Language /*language*/) override {
         const std::scoped_lock lock(mutex_);

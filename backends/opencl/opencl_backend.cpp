@@ -42,6 +42,7 @@ public:
             create("clCreateBuffer", clCreateBuffer, context_.get(), flags, bytes, nullptr));
     }
 
+    [[nodiscard]] bool pools_memory() const override { return true; }
     /// OpenCL's way to page-locked memory: a buffer that the driver allocates on the host, and that stays mapped.
     [[nodiscard]] std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) override {
         const std::shared_ptr buffer = create("clCreateBuffer", clCreateBuffer, context_.get(),

@@ -10,6 +10,9 @@ public:
     /// `memory` is null when `bytes` is 0. `owner` is whatever must outlive it.
     Buffer(Device device, std::unique_ptr<driver::Memory> memory, std::size_t bytes, KernelAccess access,
            std::shared_ptr<const void> owner = {});
+    /// `memory` itself keeps alive all that it needs.
+    Buffer(Device device, std::size_t bytes, KernelAccess access, std::shared_ptr<driver::Memory> memory)
+        : device_(std::move(device)), memory_(std::move(memory)), bytes_(bytes), access_(access) {}
     Buffer(Buffer&&) noexcept = default;
     Buffer& operator=(Buffer&&) noexcept = default;
     ~Buffer() = default;

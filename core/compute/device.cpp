@@ -1,6 +1,7 @@
 #include "device.hpp"
 
 #include "host_driver.hpp"
+#include "memory_pool.hpp"
 #include "queue.hpp"
 
 #include <lathe/base/units.hpp>
@@ -14,20 +15,45 @@
 namespace lathe {
 namespace {
 
-/// Keeps a buffer in its device's count of memory in use.
-class CountedMemory {
+/// A buffer's memory. It is in its device's count of memory in use, and then goes to the pool.
+class Allocation {
 public:
-    CountedMemory(std::string device, std::size_t bytes)
-        : device_(std::move(device)), bytes_(static_cast<std::int64_t>(bytes)) {
-        count_memory(device_, bytes_);
+    Allocation(Device device, detail::MemoryPool& pool, std::unique_ptr<driver::Memory> memory, std::size_t bytes,
+               KernelAccess access)
+        : device_(std::move(device)), pool_(pool), memory_(std::move(memory)), bytes_(bytes), access_(access) {
+        count_memory(device_.id(), static_cast<std::int64_t>(bytes_));
     }
-    ~CountedMemory() { count_memory(device_, -bytes_); }
-    CountedMemory(const CountedMemory&) = delete;
-    CountedMemory& operator=(const CountedMemory&) = delete;
+    ~Allocation() {
+        count_memory(device_.id(), -static_cast<std::int64_t>(bytes_));
+        pool_.give_back(std::move(memory_), bytes_, access_);
+    }
+    Allocation(const Allocation&) = delete;
+    Allocation& operator=(const Allocation&) = delete;
+
+    [[nodiscard]] driver::Memory* memory() const { return memory_.get(); }
 
 private:
-    std::string device_;
-    std::int64_t bytes_;
+    Device device_;
+    detail::MemoryPool& pool_;
+    std::unique_ptr<driver::Memory> memory_;
+    std::size_t bytes_;
+    KernelAccess access_;
+};
+
+/// A queue beside the default one, which the pool has to know of.
+struct OtherQueue {
+    OtherQueue(std::shared_ptr<detail::MemoryPool> own_pool, std::shared_ptr<detail::QueueState> own_state)
+        : pool(std::move(own_pool)), state(std::move(own_state)), must_wait(pool->add_queue()) {}
+    ~OtherQueue() {
+        state.reset(); // A driver's queue finishes as it ends.
+        pool->remove_queue();
+    }
+    OtherQueue(const OtherQueue&) = delete;
+    OtherQueue& operator=(const OtherQueue&) = delete;
+
+    std::shared_ptr<detail::MemoryPool> pool;
+    std::shared_ptr<detail::QueueState> state;
+    bool must_wait;
 };
 
 } // namespace
@@ -38,6 +64,7 @@ struct Device::State {
     std::string id;
     std::unique_ptr<driver::Device> driver;
     bool is_host = false;
+    std::shared_ptr<detail::MemoryPool> pool;
     std::shared_ptr<detail::QueueState> queue;
     std::recursive_mutex attachments_mutex;
     std::map<std::type_index, std::shared_ptr<void>> attachments;
@@ -57,6 +84,9 @@ Device::Device(std::vector<Hardware> hardware, std::unique_ptr<driver::Device> i
     state_->hardware = std::move(hardware);
     state_->driver = std::move(implementation);
     state_->is_host = state_->driver->is_host();
+    constexpr std::size_t idle_share = 16;
+    state_->pool = std::make_shared<detail::MemoryPool>(
+        state_->driver->pools_memory() ? state_->hardware.front().memory_bytes / idle_share : 0);
     state_->queue = state_->make_queue(QueueOrder::in_order, 0);
 }
 
@@ -96,8 +126,22 @@ Buffer Device::allocate(std::size_t bytes, KernelAccess access) const {
     if (bytes == 0) {
         return {*this, nullptr, 0, access};
     }
-    auto memory = state_->driver->allocate(bytes, access);
-    return {*this, std::move(memory), bytes, access, std::make_shared<const CountedMemory>(id(), bytes)};
+    std::unique_ptr<driver::Memory> memory = state_->pool->take(bytes, access);
+    while (!memory) {
+        try {
+            memory = state_->driver->allocate(bytes, access);
+        } catch (const Error&) {
+            if (!state_->pool->clear()) {
+                throw;
+            }
+        }
+    }
+    const auto allocation = std::make_shared<Allocation>(*this, *state_->pool, std::move(memory), bytes, access);
+    return {*this, bytes, access, {allocation, allocation->memory()}};
+}
+
+void Device::release_idle_memory() const {
+    state_->pool->clear();
 }
 
 std::shared_ptr<std::byte> Device::allocate_pinned(std::size_t bytes) const {
@@ -116,7 +160,11 @@ Queue Device::create_queue(QueueOrder order, std::size_t processor) const {
         throw Error(ErrorCategory::device, fmt::format("{} has no processor {}: it was opened over {}", id(), processor,
                                                        state_->hardware.size()));
     }
-    return {*this, state_->make_queue(order, processor)};
+    const auto other = std::make_shared<OtherQueue>(state_->pool, state_->make_queue(order, processor));
+    if (other->must_wait) {
+        queue().finish();
+    }
+    return {*this, {other, other->state.get()}};
 }
 
 driver::Device& Device::driver() const {

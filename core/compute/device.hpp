@@ -28,8 +28,11 @@ public:
     /// Whether a buffer of one serves on the other.
     [[nodiscard]] bool shares_memory_with(const Device& other) const;
 
-    /// Uninitialised memory. Refuses more than the device's limit before asking the driver.
+    /// Uninitialised memory. Refuses more than the device's limit before asking the driver. It may be a released
+    /// buffer's, on which commands of the default queue are still at work.
     [[nodiscard]] Buffer allocate(std::size_t bytes, KernelAccess access = KernelAccess::read_write) const;
+    /// Gives the driver back the released buffers that allocate() keeps for reuse.
+    void release_idle_memory() const;
     /// Page-locked host memory, for the fastest transfers.
     [[nodiscard]] std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) const;
 

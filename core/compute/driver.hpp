@@ -142,6 +142,8 @@ public:
     virtual void activate() const {}
     /// The framework's own handle: null, a cl_context or a CUcontext.
     [[nodiscard]] virtual void* handle() const = 0;
+    /// Whether the core may give a released Memory out again. Not for a device that knows which bytes are unwritten.
+    [[nodiscard]] virtual bool pools_memory() const { return false; }
 };
 
 class Framework : public Object {

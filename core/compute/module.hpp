@@ -16,7 +16,7 @@
 namespace lathe {
 
 /// Rises with every change to a type that crosses a module's boundary. Modules of another version are refused.
-inline constexpr int module_abi_version = 2;
+inline constexpr int module_abi_version = 3;
 
 using CompilerFactory = std::function<std::unique_ptr<driver::Compiler>(std::string_view architecture)>;
 

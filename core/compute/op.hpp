@@ -115,6 +115,11 @@ struct Op {
     /// Multiplies the output type's default tolerance: 0 for an op that only moves data.
     double tolerance_factor = 1;
     std::vector<OpCase> cases;
+    /// Names the calls that are fastest in the same way: "rows of up to 512". Without it, those are the calls whose
+    /// dimensions round up to the same powers of 4, and whose attributes differ only in real numbers.
+    std::function<std::string(const OpCall&)> shape_class;
+    /// What tuning for a device measures: a call for each common shape class, on about so many elements.
+    std::function<std::vector<OpCase>(std::size_t elements)> workloads;
 
     /// Checks the inputs and attributes, and completes the call. `asked` tells for the first outputs whether they are
     /// taken; empty means all. A setting counts only through with_settings(). Throws a plugin Error.

@@ -1,6 +1,7 @@
 #include "op_plan.hpp"
 
 #include "module_loader.hpp"
+#include "op_choices.hpp"
 #include "probe.hpp"
 
 #include <lathe/base/suggestion.hpp>
@@ -41,6 +42,32 @@ const Implementation& choose(const Hardware& hardware, const Op& op, const OpCal
     }
     throw Error(ErrorCategory::device,
                 fmt::format("{} cannot run on {}: {}", op.info.name, hardware.id(), fmt::join(reasons, "; ")));
+}
+
+/// Whether an implementation can run a call.
+bool takes(const Hardware& hardware, const Op& op, const OpCall& call, std::string_view name) {
+    return std::ranges::any_of(implementations_of(op.info.name, hardware.framework), [&](const Implementation* found) {
+        return found->name == name && !found->refuses(hardware, call);
+    });
+}
+
+/// The implementation that a call asks for, by itself or through what is stored. Empty when the priorities decide.
+std::string wanted_implementation(const Hardware& hardware, const Op& op, const OpCall& call, std::string_view pinned,
+                                  const StoredChoices& stored) {
+    if (pinned == adopted_implementation && !stored.adopted) {
+        throw Error(ErrorCategory::device,
+                    fmt::format("{} cannot run on {}: {}", op.info.name, hardware.id(),
+                                stored.problems.empty() ? "no kernels were adopted for it there" : stored.problems[0]));
+    }
+    if (!pinned.empty()) {
+        return std::string(pinned);
+    }
+    if (stored.adopted && takes(hardware, op, call, portable_implementation)) {
+        return std::string(adopted_implementation);
+    }
+    const auto found = std::ranges::find_if(
+        stored.choices, [&](const OpChoice& choice) { return takes(hardware, op, call, choice.implementation); });
+    return found != stored.choices.end() ? found->implementation : "";
 }
 
 OpCall bind_tensors(const Op& op, const OpInputs& inputs, const Attributes& attributes, std::vector<bool> asked) {
@@ -126,15 +153,30 @@ std::vector<const Implementation*> implementations_of(std::string_view op, const
     return found;
 }
 
-OpPlan::OpPlan(Backend backend, const Op& op, OpCall call, std::string_view implementation)
-    : backend_(std::move(backend)), op_(&op), call_(std::move(call)),
-      implementation_(&choose(backend_.hardware(), op, call_, implementation)) {
+OpPlan::OpPlan(Backend backend, const Op& op, OpCall call, std::string_view implementation, const PlanOptions& options)
+    : backend_(std::move(backend)), op_(&op), call_(std::move(call)) {
+    const Hardware& hardware = backend_.hardware();
+    StoredChoices stored = stored_choices(hardware, op, call_);
+    stored.adopted = options.files ? options.files : stored.adopted;
+    const std::string wanted = wanted_implementation(hardware, op, call_, implementation, stored);
+    const bool is_adopted = wanted == adopted_implementation;
+    const Implementation& chosen = choose(hardware, op, call_, is_adopted ? portable_implementation : wanted);
+    implementation_ = is_adopted ? wanted : chosen.name;
+    warnings_ = std::move(stored.problems);
+
+    // A copy was edited under the original's knobs, so it keeps them until it has been tuned itself.
+    const auto tuned = std::ranges::find_if(stored.choices, [&](const OpChoice& choice) {
+        return choice.implementation == implementation_ || choice.implementation == chosen.name;
+    });
+    const Knobs preferred = tuned != stored.choices.end() ? tuned->knobs : Knobs{};
+    detail::Planning planning(options.knobs, preferred, is_adopted ? stored.adopted.get() : nullptr);
     for (std::size_t index = 0; index < call_.outputs.size() && !plan_; ++index) {
         if (call_.wants(index)) {
             backend_.device().driver().activate();
-            plan_ = implementation_->plan(backend_, call_);
+            plan_ = chosen.plan(backend_, call_);
         }
     }
+    knobs_ = planning.offered();
 }
 
 void OpPlan::enqueue(const Queue& queue, Buffers inputs, Buffers outputs) {
@@ -180,7 +222,7 @@ void OpPlan::run(const OpInputs& inputs, const OpOutputs& outputs) {
 
     const Device& device = backend_.device();
     detail::follow(device);
-    const Span span(Activity::op, name, device.id(), 0, implementation_->name,
+    const Span span(Activity::op, name, device.id(), 0, implementation_,
                     device.is_host() ? Track::compute : Track::host);
     // OpenCL tells nothing of the kernels that a library enqueues, so a recording gets a marker on either side.
     const auto mark = [&] {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend.hpp"
+#include "knobs.hpp"
 #include "op.hpp"
 
 #include <memory>
@@ -23,7 +24,7 @@ struct Implementation {
     std::string op;
     std::string name; ///< "cublas", "portable".
     std::string framework;
-    int priority = 0; ///< The highest that supports a call is used.
+    int priority = 0; ///< The highest that supports a call is used, unless another was measured to be faster.
     /// Why it cannot run this call; nothing when it can.
     std::function<std::optional<std::string>(const Hardware&, const OpCall&)> refusal;
     std::function<std::unique_ptr<Plan>(const Backend&, const OpCall&)> plan;
@@ -41,16 +42,31 @@ struct Implementation {
 using OpInputs = std::vector<const SharedTensor*>;
 using OpOutputs = std::vector<SharedTensor*>;
 
+/// The name of Lathe's portable kernels, and of the same plans over a user's edited copy of their files.
+inline constexpr std::string_view portable_implementation = "portable";
+inline constexpr std::string_view adopted_implementation = "adopted";
+
+struct PlanOptions {
+    /// Values for the plan's knobs. Names that it lacks are passed over.
+    Knobs knobs;
+    /// Files for the "adopted" implementation, in place of those that the device has adopted.
+    std::shared_ptr<const KernelFiles> files;
+};
+
 /// An op made ready for one backend and one set of shapes, to be run many times.
 class OpPlan {
 public:
-    /// `implementation` pins one by name. Throws a device Error, with each implementation's reason, when the
-    /// backend cannot run the call: it never falls back to another device.
-    OpPlan(Backend backend, const Op& op, OpCall call, std::string_view implementation = {});
+    /// `implementation` pins one by name. What is not pinned follows op_choices.hpp. Throws a device Error, with each
+    /// implementation's reason, when the backend cannot run the call: it never falls back to another device.
+    OpPlan(Backend backend, const Op& op, OpCall call, std::string_view implementation = {},
+           const PlanOptions& options = {});
 
     [[nodiscard]] const Op& op() const { return *op_; }
     [[nodiscard]] const OpCall& call() const { return call_; }
-    [[nodiscard]] const std::string& implementation() const { return implementation_->name; }
+    [[nodiscard]] const std::string& implementation() const { return implementation_; }
+    [[nodiscard]] const std::vector<Knob>& knobs() const { return knobs_; }
+    /// Why something that was stored for this op was not used.
+    [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
     /// Asynchronous, on the backend's default queue. Tensors that do not fit the call are refused before anything
     /// is written. An output may also be an input.
@@ -62,7 +78,9 @@ private:
     Backend backend_;
     const Op* op_;
     OpCall call_;
-    const Implementation* implementation_;
+    std::string implementation_;
+    std::vector<Knob> knobs_;
+    std::vector<std::string> warnings_;
     std::unique_ptr<Plan> plan_;
 };
 

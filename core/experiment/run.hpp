@@ -68,6 +68,7 @@ struct StepResult {
     Hardware hardware;                    ///< The device, without its properties. It has no framework in old runs.
     std::size_t launch_local_bytes = 0;   ///< What the launch adds to the kernel's own local memory.
     std::string arithmetic;               ///< A floating type's name, or "tf32"; empty when it has only integers.
+    std::map<std::string, std::int64_t, std::less<>> knobs; ///< An op's, as they were set.
 };
 
 /// A tensor whose elements are a blob in the store.

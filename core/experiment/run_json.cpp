@@ -23,7 +23,7 @@ LATHE_LOCAL_JSON(Tolerance, rtol, atol)
 LATHE_LOCAL_JSON(Agreement, tolerance, elements, wrong, unwritten, max_error, worst, worst_output, worst_reference)
 LATHE_LOCAL_JSON(Overrun, tensor, first, elements, size)
 LATHE_LOCAL_JSON(StepResult, name, device, source, implementation, kernel, all_kernels, assembly, items, group_size,
-                 time, bytes, flops, counters, why_no_counters, hardware, launch_local_bytes, arithmetic)
+                 time, bytes, flops, counters, why_no_counters, hardware, launch_local_bytes, arithmetic, knobs)
 LATHE_LOCAL_JSON(StoredTensor, spec, blob)
 LATHE_LOCAL_JSON(TensorResult, name, value, written, poison, current_on)
 LATHE_LOCAL_JSON(CheckResult, tensor, against, reference, agreement)

@@ -4,6 +4,7 @@
 #include "shape_rules.hpp"
 
 #include <lathe/base/directories.hpp>
+#include <lathe/base/files.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -14,18 +15,34 @@ namespace {
 
 struct ProgramShelf {
     std::mutex mutex;
-    std::map<std::pair<std::filesystem::path, Defines>, Program> programs;
+    std::map<std::tuple<std::filesystem::path, Defines, KernelFiles>, Program> programs;
 };
+
+/// Each of `adopted` stands in for the file of its name.
+Source source_of(const std::filesystem::path& path, const KernelFiles& adopted) {
+    if (adopted.empty()) {
+        return Source::from_file(path);
+    }
+    return Source::from_file(path.filename(), {}, [&](const std::filesystem::path& name) -> std::optional<std::string> {
+        if (const auto own = adopted.find(name.string()); own != adopted.end()) {
+            return own->second;
+        }
+        const std::filesystem::path original = path.parent_path() / name;
+        return exists(original) ? std::optional(std::string(read_file(original).text())) : std::nullopt;
+    });
+}
 
 } // namespace
 
 Program portable_program(const Backend& backend, const std::filesystem::path& file, const Defines& defines) {
     auto& shelf = backend.device().attachment<ProgramShelf>([] { return std::make_shared<ProgramShelf>(); });
     const std::scoped_lock lock(shelf.mutex);
-    auto found = shelf.programs.find({file, defines});
+    const KernelFiles* const adopted = adopted_files();
+    const auto key = std::tuple(file, defines, adopted != nullptr ? *adopted : KernelFiles{});
+    auto found = shelf.programs.find(key);
     if (found == shelf.programs.end()) {
-        const Source source = Source::from_file(shared_directory() / "kernels" / file);
-        found = shelf.programs.emplace(std::pair(file, defines), backend.compile(source, {.defines = defines})).first;
+        const Source source = source_of(shared_directory() / "kernels" / file, std::get<KernelFiles>(key));
+        found = shelf.programs.emplace(key, backend.compile(source, {.defines = defines})).first;
     }
     return found->second;
 }
