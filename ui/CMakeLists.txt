@@ -28,3 +28,5 @@ foreach(icon IN LISTS icons)
   set_source_files_properties(${icon} PROPERTIES QT_RESOURCE_ALIAS icons/${name})
 endforeach()
 qt_add_resources(lathe-ui window PREFIX /lathe FILES ${embedded} ${icons})
+
+add_subdirectory(translations)

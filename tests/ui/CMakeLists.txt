@@ -12,6 +12,8 @@ file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cp
 list(TRANSFORM files REPLACE "_test\\.cpp$" "" OUTPUT_VARIABLE suites)
 add_executable(test-ui main.cpp ${files})
 target_link_libraries(test-ui PRIVATE lathe-window-driver)
+target_compile_definitions(test-ui PRIVATE LATHE_LRELEASE="${LATHE_LRELEASE}"
+                           LATHE_TRANSLATION_TEMPLATE="${PROJECT_BINARY_DIR}/lathe.ts")
 set_target_properties(test-ui PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 foreach(suite IN LISTS suites)
@@ -27,5 +29,5 @@ target_link_libraries(bench-timeline PRIVATE lathe-ui fmt::fmt)
 add_executable(bench-tensor-viewer ../bench/tensor_viewer.cpp)
 target_link_libraries(bench-tensor-viewer PRIVATE lathe-ui lathe-test-support)
 
-add_dependencies(test-ui lathe-worker faulty-ops)
+add_dependencies(test-ui lathe-worker faulty-ops translation-template)
 add_dependencies(bench-edit-loop lathe-worker)

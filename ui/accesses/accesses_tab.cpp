@@ -19,13 +19,14 @@ namespace lathe::ui {
 
 AccessesTab::AccessesTab(Workspace& workspace)
     : inspections_(new Inspections(workspace, this)), states_(new QStackedWidget), empty_(makeLabel({}, "remark")),
-      launches_(makePicker("Launch", "small")), block_(makeSmallField("Block", 76)), note_(makeLabel({}, "remark")) {
+      launches_(makePicker(Tr::tr("Launch"), "small")), block_(makeSmallField(Tr::tr("Block"), 76)),
+      note_(makeLabel({}, "remark")) {
     setObjectName("accesses tab");
     empty_->setAlignment(Qt::AlignCenter);
     empty_->setWordWrap(true);
     empty_->setMargin(30);
     note_->setWordWrap(true);
-    block_->setToolTip("The block that is drawn: its number, or its coordinates");
+    block_->setToolTip(Tr::tr("The block that is drawn: its number, or its coordinates"));
     states_->addWidget(empty_);
     states_->addWidget(makeResults());
     makeColumn(this)->addWidget(states_);
@@ -51,7 +52,7 @@ QWidget* AccessesTab::makeResults() {
     auto* pages = new QStackedWidget;
     auto* block = new QWidget;
     QHBoxLayout* blockRow = makeRow(block, {}, 6);
-    blockRow->addWidget(makeLabel("Block", "remark"));
+    blockRow->addWidget(makeLabel(Tr::tr("Block"), "remark"));
     blockRow->addWidget(block_);
     QSizePolicy steady = block->sizePolicy();
     steady.setRetainSizeWhenHidden(true);
@@ -68,9 +69,9 @@ QWidget* AccessesTab::makeResults() {
         });
         return chip;
     };
-    QToolButton* findingsChip = addPage("Findings", findings);
-    QToolButton* threadsChip = addPage("Threads", threads);
-    QToolButton* warpChip = addPage("Sectors and banks", warp);
+    QToolButton* findingsChip = addPage(Tr::tr("Findings"), findings);
+    QToolButton* threadsChip = addPage(Tr::tr("Threads"), threads);
+    QToolButton* warpChip = addPage(Tr::tr("Sectors and banks"), warp);
     bar->addStretch(1);
     bar->addWidget(launches_);
     bar->addWidget(block);
@@ -103,10 +104,11 @@ void AccessesTab::refresh() {
     states_->setCurrentIndex(launch == nullptr ? 0 : 1);
     if (launch == nullptr) {
         const QString why = inspections_->doing() + inspections_->failure();
-        empty_->setText(why.isEmpty()
-                            ? "Inspect (Ctrl+Shift+I) follows every thread of a CUDA or OpenCL kernel on the CPU. It "
-                              "finds overruns, races and slow access patterns, and draws them."
-                            : why);
+        empty_->setText(
+            why.isEmpty()
+                ? Tr::tr("Inspect (Ctrl+Shift+I) follows every thread of a CUDA or OpenCL kernel on the CPU. It "
+                         "finds overruns, races and slow access patterns, and draws them.")
+                : why);
         return;
     }
     launches_->clear();
@@ -126,16 +128,16 @@ void AccessesTab::showNote(const QString& complaint) {
     }
     QStringList parts{inspections_->failure()};
     if (inspections_->stale()) {
-        parts << "The experiment has changed: Ctrl+Shift+I inspects it again.";
+        parts << Tr::tr("The experiment has changed: Ctrl+Shift+I inspects it again.");
     }
-    parts << QString("%1: %2, %3.")
-                 .arg(toQt(launch->kernel), toQt(format_tally(*launch)),
-                      launch->simulator == opencl_simulator ? "as OpenCL in Oclgrind" : "as CUDA on the emulator");
+    parts << (launch->simulator == opencl_simulator ? Tr::tr("%1: %2, as OpenCL in Oclgrind.")
+                                                    : Tr::tr("%1: %2, as CUDA on the emulator."))
+                 .arg(toQt(launch->kernel), toQt(format_tally(*launch)));
     for (const std::string& note : launch->notes) {
         parts << toSentence(note);
     }
     if (launch->trace && !launch->trace->complete) {
-        parts << "The block is too long to trace, so the pictures show only its start.";
+        parts << Tr::tr("The block is too long to trace, so the pictures show only its start.");
     }
     note_->setText(complaint.isEmpty() ? parts.join(' ').simplified() : complaint);
 }
@@ -146,7 +148,7 @@ void AccessesTab::traceTyped() {
         if (const auto group = number_in(grid, parse_coordinates(block_->text().toStdString()))) {
             inspections_->traceBlock(*group);
         } else {
-            showNote(QString("There is no block %1: the last is %2.")
+            showNote(Tr::tr("There is no block %1: the last is %2.")
                          .arg(block_->text(), toQt(format_coordinates(total_of(grid) - 1, grid))));
         }
     } catch (const Error& error) {

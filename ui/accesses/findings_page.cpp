@@ -22,7 +22,7 @@ TableRow findingRow(const Finding& finding) {
     return {{kind, toneOf(severity), iconOf(severity)},
             {placeText(finding.place)},
             {toQt(finding.memory)},
-            {severity == Severity::error ? toQt(format_count(finding.count, "time")) : "", Tone::muted}};
+            {severity == Severity::error ? Tr::plural("%1 time(s)", finding.count) : "", Tone::muted}};
 }
 
 TableRow figuresRow(const AccessFigures& figures) {
@@ -41,19 +41,27 @@ QString placeText(const Place& place) {
 }
 
 FindingsPage::FindingsPage(Inspections& inspections)
-    : inspections_(inspections), findingModel_(new TableModel({{"FINDING"}, {"LINE"}, {"MEMORY"}, {"SEEN"}}, this)),
-      figureModel_(new TableModel(
-          {{"LINE"}, {"ACCESS"}, {"REQUESTS", true}, {"COST OF EACH", true}, {"IDEAL", true}, {}}, this)),
-      findings_(makeTable(findingModel_, "No errors and no warnings.")),
-      figures_(makeTable(figureModel_, "This kernel touches no memory.")), message_(makeLabel()), detail_(new QWidget) {
+    : inspections_(inspections),
+      findingModel_(
+          new TableModel({{Tr::tr("FINDING")}, {Tr::tr("LINE")}, {Tr::tr("MEMORY")}, {Tr::tr("SEEN")}}, this)),
+      figureModel_(new TableModel({{Tr::tr("LINE")},
+                                   {Tr::tr("ACCESS")},
+                                   {Tr::tr("REQUESTS"), true},
+                                   {Tr::tr("COST OF EACH"), true},
+                                   {Tr::tr("IDEAL"), true},
+                                   {}},
+                                  this)),
+      findings_(makeTable(findingModel_, Tr::tr("No errors and no warnings."))),
+      figures_(makeTable(figureModel_, Tr::tr("This kernel touches no memory."))), message_(makeLabel()),
+      detail_(new QWidget) {
     findings_->setObjectName("findings");
-    findings_->setAccessibleName("Findings");
+    findings_->setAccessibleName(Tr::tr("Findings"));
     figures_->setObjectName("access costs");
-    figures_->setAccessibleName("Cost of each line's accesses");
+    figures_->setAccessibleName(Tr::tr("Cost of each line's accesses"));
     message_->setWordWrap(true);
     message_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    QPushButton* show = makeButton("Show it", "small");
-    show->setToolTip("Draw the accesses behind this finding");
+    QPushButton* show = makeButton(Tr::tr("Show it"), "small");
+    show->setToolTip(Tr::tr("Draw the accesses behind this finding"));
     QHBoxLayout* detail = makeRow(detail_, {12, 8, 10, 8});
     detail->addWidget(message_, 1);
     detail->addWidget(show);

@@ -49,8 +49,8 @@ std::vector<double> startsOf(const std::vector<std::int64_t>& places) {
 
 void drawTouchLegend(Canvas& canvas, const QRectF& area) {
     double left = area.left() + 6;
-    for (const auto& entry : {std::pair("read", Tone::accent), std::pair("written", Tone::warning),
-                              std::pair("outside the memory", Tone::bad)}) {
+    for (const auto& entry : {std::pair(Tr::tr("read"), Tone::accent), std::pair(Tr::tr("written"), Tone::warning),
+                              std::pair(Tr::tr("outside the memory"), Tone::bad)}) {
         canvas.box({left, area.center().y() - 5, 10, 10}, canvas.ink(entry.second), 2);
         const double width = Canvas::widthOf(entry.first) + 2;
         canvas.write({left + 15, area.top(), width, area.height()}, Qt::AlignLeft, entry.first,
@@ -70,7 +70,8 @@ FootprintChart::FootprintChart(const BlockTrace& trace, const TraceSelection& se
 void FootprintChart::addPanel(const BlockTrace& trace, std::size_t memory, const TraceSelection& selection) {
     const MemoryLayout& layout = trace.memories[memory];
     Panel panel{.title = toQt(layout.name),
-                .remark = toQt(to_string(layout.shape)) + (layout.space == MemorySpace::shared ? " shared" : ""),
+                .remark = (layout.space == MemorySpace::shared ? Tr::tr("%1 shared") : QString("%1"))
+                              .arg(toQt(to_string(layout.shape))),
                 .folded = layout.shape.size() < 2,
                 .elements = static_cast<std::int64_t>(element_count(layout.shape))};
     panel.width = std::max<std::int64_t>(1, panel.folded ? std::min<std::int64_t>(warp_lanes, panel.elements)
@@ -102,7 +103,7 @@ void FootprintChart::addPanel(const BlockTrace& trace, std::size_t memory, const
     panel.rows = framed((panel.elements + panel.width - 1) / panel.width, rows[0], rows[1]);
     panel.columns = framed(panel.width, columns[0], columns[1]);
     if (rows[1].size() > mostShown || columns[1].size() > mostShown) {
-        panel.remark += ", the start of " + toQt(format_count(touched.size(), "element"));
+        panel.remark += ", " + Tr::plural("the start of %1 element(s)", touched.size());
     }
     for (const auto& entry : touched) {
         if (entry.second.outside) {

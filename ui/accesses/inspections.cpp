@@ -20,7 +20,7 @@ bool finished(const Inspection& inspection) {
 Inspections::Inspections(Workspace& workspace, QObject* parent) : Activity(parent), workspace_(workspace) {
     connect(&lane_, &Lane::failed, this, [this](const QString& cause) {
         setDoing({});
-        emit workspace_.noticed({"inspector", "The inspector could not go on. " + cause});
+        emit workspace_.noticed({"inspector", Tr::tr("The inspector could not go on. %1").arg(cause)});
     });
     const Document* document = &workspace.document();
     connect(document, &Document::opened, this, &Inspections::forget);
@@ -88,7 +88,7 @@ void Inspections::watch(const ElementName& element) {
                   launches_[chosen_].history = std::move(again.history);
                   emit watched();
                   if (!launch()->history) {
-                      emit refused(QString("This kernel has no tensor or shared array '%1'.").arg(memory));
+                      emit refused(Tr::tr("This kernel has no tensor or shared array '%1'.").arg(memory));
                   }
               });
 }
@@ -109,7 +109,7 @@ void Inspections::look(const InspectionFocus& focus, const std::function<void(In
             setDoing({});
         };
     });
-    setDoing("Inspecting…");
+    setDoing(Tr::tr("Inspecting…"));
 }
 
 void Inspections::lookAgain(InspectionFocus focus, const std::function<void(LaunchInspection&)>& done) {

@@ -42,11 +42,12 @@ std::vector<MarginNote> costsIn(const LaunchInspection& launch, const std::strin
 
 void installInspector(MainWindow& window) {
     auto* tab = new AccessesTab(window.workspace());
-    window.bench().evidence().insertTab(2, tab, "Accesses"); // In sight beside a lesson, where the last tabs are not.
+    window.bench().evidence().insertTab(2, tab,
+                                        Tr::tr("Accesses")); // In sight beside a lesson, where the last tabs are not.
     Inspections* inspections = &tab->inspections();
     EditorTabs* editors = &window.bench().editors();
     window.addRunCommand(
-        "&Inspect", {"Ctrl+Shift+I"}, [inspections] { inspections->start(); }, "inspect");
+        Tr::tr("&Inspect"), {"Ctrl+Shift+I"}, [inspections] { inspections->start(); }, "inspect");
     window.follow(*inspections);
     QObject::connect(inspections, &Inspections::started, tab, [&window, tab] {
         window.showPage(window.bench());

@@ -60,7 +60,7 @@ void RequestChart::placeInPasses(const Request& request) {
             words.insert(entry.first / word);
             pieces_.push_back({entry.first, earlier + words.size() - 1, entry.second, words.size() > 1});
             if (pieces_.back().row == static_cast<std::size_t>(rows_.size())) {
-                rows_ << QString("pass %1").arg(rows_.size() + 1);
+                rows_ << Tr::tr("pass %1").arg(rows_.size() + 1);
             }
         }
     }
@@ -69,10 +69,13 @@ void RequestChart::placeInPasses(const Request& request) {
 QString RequestChart::headline() const {
     const QString cost = toQt(format_cost({.space = memory_.space, .requests = 1, .cost = cost_.cost}));
     if (cost_.cost == cost_.ideal) {
-        return cost + ", the fewest possible";
+        return Tr::tr("%1, the fewest possible").arg(cost);
     }
-    return QString("%1, where %2 would do").arg(cost).arg(cost_.ideal) +
-           (shared() ? QString(": a %1-way bank conflict").arg(cost_.worst_ways) : "");
+    return shared() ? Tr::tr("%1, where %2 would do: a %3-way bank conflict")
+                          .arg(cost)
+                          .arg(cost_.ideal)
+                          .arg(cost_.worst_ways)
+                    : Tr::tr("%1, where %2 would do").arg(cost).arg(cost_.ideal);
 }
 
 QString RequestChart::describe(std::size_t item) const {
@@ -82,10 +85,10 @@ QString RequestChart::describe(std::size_t item) const {
         lanes << QString::number(lane);
     }
     const std::uint64_t within = piece.address % rowBytes;
-    return QString("%1, in %2\n%3 %4")
+    return Tr::tr("%1, in %2\n%3 %4")
         .arg(toQt(format_element(memory_, memory_.element_at(static_cast<std::int64_t>(piece.address)))),
-             shared() ? QString("bank %1").arg(within / bankBytes) : QString("sector %1").arg(within / sectorBytes),
-             lanes.size() == 1 ? "Lane" : "Lanes", lanes.join(", "));
+             shared() ? Tr::tr("bank %1").arg(within / bankBytes) : Tr::tr("sector %1").arg(within / sectorBytes),
+             lanes.size() == 1 ? Tr::tr("Lane") : Tr::tr("Lanes"), lanes.join(", "));
 }
 
 void RequestChart::drawColumns(Canvas& canvas, const QRectF& head) const {
@@ -93,7 +96,7 @@ void RequestChart::drawColumns(Canvas& canvas, const QRectF& head) const {
     const double width = head.width() / count;
     for (std::uint32_t column = 0; column < count; column += width < 18 ? 2 : 1) {
         canvas.write({head.left() + column * width - 4, head.top(), width + 8, head.height()}, Qt::AlignHCenter,
-                     QString(shared() ? "%1" : "sector %1").arg(column), canvas.ink(Tone::muted));
+                     QString(shared() ? "%1" : Tr::tr("sector %1")).arg(column), canvas.ink(Tone::muted));
     }
 }
 
@@ -102,8 +105,9 @@ void RequestChart::draw(Canvas& canvas, const QRectF& area) const {
     canvas.write(title, Qt::AlignLeft, headline(), canvas.ink(cost_.cost == cost_.ideal ? Tone::good : Tone::warning),
                  Canvas::Face::strong);
     canvas.write(title.translated(0, 19), Qt::AlignLeft,
-                 shared() ? "A bank serves one word in a pass. Each box is a word, with the lane that wants it."
-                          : "A row is a cache line. A sector moves whole, even if a lane wants only part of it.",
+                 shared()
+                     ? Tr::tr("A bank serves one word in a pass. Each box is a word, with the lane that wants it.")
+                     : Tr::tr("A row is a cache line. A sector moves whole, even if a lane wants only part of it."),
                  canvas.ink(Tone::muted));
 
     const double labels = Canvas::widthOf(rows_.empty() ? QString() : rows_.back()) + 20;
@@ -114,7 +118,7 @@ void RequestChart::draw(Canvas& canvas, const QRectF& area) const {
         return QRectF(grid.left() + static_cast<double>(address % rowBytes) * byte,
                       grid.top() + static_cast<double>(row) * height, length * byte - 1, height - 1);
     };
-    canvas.write({area.left(), grid.top() - 18, labels - 8, 18}, Qt::AlignRight, shared() ? "bank" : "",
+    canvas.write({area.left(), grid.top() - 18, labels - 8, 18}, Qt::AlignRight, shared() ? Tr::tr("bank") : "",
                  canvas.ink(Tone::muted));
     drawColumns(canvas, {grid.left(), grid.top() - 18, grid.width(), 18});
     const std::uint32_t unit = shared() ? bankBytes : sectorBytes;

@@ -25,22 +25,24 @@ enum ThreadScope { wholeBlock, oneWarp, oneThread };
 } // namespace
 
 ThreadsPage::ThreadsPage(Inspections& inspections)
-    : inspections_(inspections), scope_(makePicker("Threads shown", "small")),
-      number_(makeSmallField("Thread or warp", 64)), phase_(new QSlider(Qt::Horizontal)),
+    : inspections_(inspections), scope_(makePicker(Tr::tr("Threads shown"), "small")),
+      number_(makeSmallField(Tr::tr("Thread or warp"), 64)), phase_(new QSlider(Qt::Horizontal)),
       phaseText_(makeElidedLabel({}, "remark")),
       view_(new ChartView([this](std::size_t item) { return describe(item); })),
-      element_(makeSmallField("Element", 120)), historyText_(makeElidedLabel({}, "remark")),
-      historyModel_(new TableModel({{"ACCESS"}, {"LINE"}, {"THREAD"}, {"BLOCK"}, {"BARRIERS PASSED"}}, this)),
-      history_(makeTable(historyModel_, "No thread touches it.")) {
-    scope_->addItems({"Whole block", "Warp", "Thread"});
+      element_(makeSmallField(Tr::tr("Element"), 120)), historyText_(makeElidedLabel({}, "remark")),
+      historyModel_(new TableModel(
+          {{Tr::tr("ACCESS")}, {Tr::tr("LINE")}, {Tr::tr("THREAD")}, {Tr::tr("BLOCK")}, {Tr::tr("BARRIERS PASSED")}},
+          this)),
+      history_(makeTable(historyModel_, Tr::tr("No thread touches it."))) {
+    scope_->addItems({Tr::tr("Whole block"), Tr::tr("Warp"), Tr::tr("Thread")});
     number_->setText("0");
     phase_->setObjectName("Barriers");
-    phase_->setAccessibleName("Part of the kernel, between barriers");
+    phase_->setAccessibleName(Tr::tr("Part of the kernel, between barriers"));
     phase_->setPageStep(1);
     view_->setObjectName("footprint");
     element_->setPlaceholderText("y[1, 3]");
     history_->setObjectName("element history");
-    history_->setAccessibleName("Accesses to the element");
+    history_->setAccessibleName(Tr::tr("Accesses to the element"));
     history_->hide();
 
     QHBoxLayout* bar = makeRow(nullptr, {10, 0, 10, 4});
@@ -50,7 +52,7 @@ ThreadsPage::ThreadsPage(Inspections& inspections)
     bar->addWidget(phaseText_, 3);
     auto* upper = new QWidget;
     QHBoxLayout* who = makeRow(nullptr, {12, 0, 10, 6});
-    who->addWidget(makeLabel("Who touches", "remark"));
+    who->addWidget(makeLabel(Tr::tr("Who touches"), "remark"));
     who->addWidget(element_);
     who->addWidget(historyText_, 1);
     QVBoxLayout* column = makeColumn(upper);
@@ -120,8 +122,10 @@ TraceSelection ThreadsPage::selection() const {
     const std::string typed = number_->text().toStdString();
     const auto number = number_in(extent, parse_coordinates(typed));
     if (!number) {
-        throw Error(ErrorCategory::input, std::string("there is no ") + (warp ? "warp " : "thread ") + typed +
-                                              ": the last is " + format_coordinates(total_of(extent) - 1, extent));
+        throw Error(ErrorCategory::input, (warp ? Tr::tr("there is no warp %1: the last is %2")
+                                                : Tr::tr("there is no thread %1: the last is %2"))
+                                              .arg(toQt(typed), toQt(format_coordinates(total_of(extent) - 1, extent)))
+                                              .toStdString());
     }
     chosen.threads = warp ? warp_lanes : 1;
     chosen.firstThread = static_cast<std::uint32_t>(*number) * chosen.threads;
@@ -133,7 +137,7 @@ void ThreadsPage::redraw() {
     number_->setVisible(scope_->currentIndex() != wholeBlock);
     phaseText_->setText(trace == nullptr ? QString() : phaseText());
     chart_.reset();
-    QString whenEmpty = "This block touches no memory.";
+    QString whenEmpty = Tr::tr("This block touches no memory.");
     try {
         if (trace != nullptr && !trace->memories.empty()) {
             chart_ = std::make_shared<FootprintChart>(*trace, selection());
@@ -149,11 +153,10 @@ QString ThreadsPage::phaseText() const {
     const std::vector<Place>& barriers = inspections_.trace()->barriers;
     const auto passed = static_cast<std::size_t>(phase_->value() - 1);
     if (phase_->value() == 0) {
-        return barriers.empty() ? "No barriers" : "Whole kernel, " + toQt(format_count(barriers.size(), "barrier"));
+        return barriers.empty() ? Tr::tr("No barriers") : Tr::plural("Whole kernel, %1 barrier(s)", barriers.size());
     }
     const std::size_t named = std::max<std::size_t>(passed, 1);
-    return QString("%1 barrier %2 of %3, on line %4")
-        .arg(passed == 0 ? "Before" : "After")
+    return (passed == 0 ? Tr::tr("Before barrier %1 of %2, on line %3") : Tr::tr("After barrier %1 of %2, on line %3"))
         .arg(named)
         .arg(barriers.size())
         .arg(barriers.at(named - 1).line);
@@ -163,14 +166,14 @@ QString ThreadsPage::describe(std::size_t item) const {
     const FootprintChart::Touch& touch = chart_->touches().at(item);
     const BlockTrace& trace = *inspections_.trace();
     QString text = toQt(format_element(trace.memories[touch.memory], touch.element)) +
-                   (touch.outside ? ", outside the memory" : "");
+                   (touch.outside ? ", " + Tr::tr("outside the memory") : "");
     for (const auto& access : {touch.write, touch.read}) {
         if (access) {
             const TracedSite& site = trace.sites[access->site];
-            text += QString("\nThread %1 %2 it on line %3")
-                        .arg(toQt(format_coordinates(access->thread, inspections_.launch()->group_size)),
-                             toQt(verb_of(site.kind)))
-                        .arg(site.place.line);
+            text += '\n' + Tr::tr("Thread %1 %2 it on line %3")
+                               .arg(toQt(format_coordinates(access->thread, inspections_.launch()->group_size)),
+                                    toQt(verb_of(site.kind)))
+                               .arg(site.place.line);
         }
     }
     return text;
@@ -191,7 +194,7 @@ void ThreadsPage::showHistory() {
     history_->setVisible(any);
     if (!any) {
         historyModel_->setRows({});
-        historyText_->setText("Click an element, or name one.");
+        historyText_->setText(Tr::tr("Click an element, or name one."));
         return;
     }
     const ElementHistory& history = *launch->history;

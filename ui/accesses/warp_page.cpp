@@ -14,11 +14,12 @@
 namespace lathe::ui {
 
 WarpPage::WarpPage(Inspections& inspections)
-    : inspections_(inspections), site_(makePicker("Access", "small")), warp_(makePicker("Warp shown", "small")),
-      request_(new QSlider(Qt::Horizontal)), requestText_(makeLabel({}, "remark")),
+    : inspections_(inspections), site_(makePicker(Tr::tr("Access"), "small")),
+      warp_(makePicker(Tr::tr("Warp shown"), "small")), request_(new QSlider(Qt::Horizontal)),
+      requestText_(makeLabel({}, "remark")),
       view_(new ChartView([this](std::size_t item) { return chart_->describe(item); })) {
     request_->setObjectName("Request");
-    request_->setAccessibleName("Request of the warp");
+    request_->setAccessibleName(Tr::tr("Request of the warp"));
     request_->setPageStep(1);
     view_->setObjectName("request");
     QHBoxLayout* bar = makeRow(nullptr, {10, 0, 10, 4});
@@ -82,13 +83,13 @@ void WarpPage::onTraced() {
         }
         for (const auto& entry : byLine) {
             const TracedSite& traced = trace->sites[entry.second];
-            site_->addItem(QString("Line %1: %2 %3")
+            site_->addItem(Tr::tr("Line %1: %2 %3")
                                .arg(entry.first)
                                .arg(toQt(to_string(traced.kind)), toQt(trace->memories[traced.memory].name)),
                            static_cast<uint>(entry.second));
         }
         for (std::uint64_t number = 0; number < warps_of(inspections_.launch()->group_size); ++number) {
-            warp_->addItem(QString("Warp %1").arg(number));
+            warp_->addItem(Tr::tr("Warp %1").arg(number));
         }
         site_->setCurrentText(site);
         warp_->setCurrentIndex(std::clamp(warp, 0, warp_->count() - 1));
@@ -105,13 +106,13 @@ void WarpPage::redraw() {
     request_->setMaximum(std::max(static_cast<int>(requests.size()) - 1, 0));
     request_->setEnabled(requests.size() > 1);
     requestText_->setText(
-        requests.empty() ? QString() : QString("Request %1 of %2").arg(request_->value() + 1).arg(requests.size()));
+        requests.empty() ? QString() : Tr::tr("Request %1 of %2").arg(request_->value() + 1).arg(requests.size()));
     chart_.reset();
     if (!requests.empty()) {
         const TracedSite& site = trace->sites[index];
         chart_ = std::make_shared<RequestChart>(trace->memories[site.memory], requests[request_->value()], site.bytes);
     }
-    view_->setChart(chart_, "This warp makes no request there.");
+    view_->setChart(chart_, Tr::tr("This warp makes no request there."));
 }
 
 } // namespace lathe::ui

@@ -16,30 +16,30 @@ namespace {
 QString resourcesOf(const KernelInfo& kernel) {
     QStringList parts{toQt(kernel.name)};
     if (kernel.registers) {
-        parts << toQt(format_count(*kernel.registers, "register"));
+        parts << Tr::plural("%1 register(s)", *kernel.registers);
     }
-    const auto add = [&](const std::optional<std::size_t>& bytes, const char* what) {
+    const auto add = [&](const std::optional<std::size_t>& bytes, const QString& what) {
         if (bytes) {
-            parts << toQt(format_bytes(*bytes)) + what;
+            parts << what.arg(toQt(format_bytes(*bytes)));
         }
     };
-    add(kernel.spill_bytes, " spilled");
-    add(kernel.local_bytes, " local memory");
-    add(kernel.private_bytes > 0U ? kernel.private_bytes : std::nullopt, " private");
+    add(kernel.spill_bytes, Tr::tr("%1 spilled"));
+    add(kernel.local_bytes, Tr::tr("%1 local memory"));
+    add(kernel.private_bytes > 0U ? kernel.private_bytes : std::nullopt, Tr::tr("%1 private"));
     return parts.join("  ·  ");
 }
 
 } // namespace
 
 AssemblyView::AssemblyView(Workspace& workspace, EditorTabs& editors)
-    : workspace_(workspace), editors_(editors), languages_(makePicker("Language", "small")),
-      architectures_(makePicker("Architecture", "small")), resources_(makeElidedLabel({}, "muted")),
+    : workspace_(workspace), editors_(editors), languages_(makePicker(Tr::tr("Language"), "small")),
+      architectures_(makePicker(Tr::tr("Architecture"), "small")), resources_(makeElidedLabel({}, "muted")),
       listing_(new CodeEditor(Dialect::assembly, {})) {
     listing_->setReadOnly(true);
     listing_->SendScintilla(QsciScintillaBase::SCI_SETUNDOCOLLECTION, 0);
     resources_->setObjectName("resources");
-    architectures_->addItem("For this device", QString());
-    architectures_->setToolTip("Compile for a GPU that this machine need not have");
+    architectures_->addItem(Tr::tr("For this device"), QString());
+    architectures_->setToolTip(Tr::tr("Compile for a GPU that this machine need not have"));
     QHBoxLayout* controls = makeRow(nullptr, {16, 10, 16, 8}, 6);
     controls->addWidget(architectures_);
     controls->addWidget(languages_);
@@ -52,7 +52,7 @@ AssemblyView::AssemblyView(Workspace& workspace, EditorTabs& editors)
     connect(&workspace, &Workspace::compiledChanged, this, &AssemblyView::refresh);
     connect(&workspace.runner(), &Runner::architecturesListed, this, [this](const std::vector<std::string>& names) {
         for (const std::string& name : architectures_->count() == 1 ? names : std::vector<std::string>()) {
-            architectures_->addItem("For " + toQt(name), toQt(name));
+            architectures_->addItem(Tr::tr("For %1").arg(toQt(name)), toQt(name));
         }
     });
     connect(&workspace.document(), &Document::opened, this, [this] { architectures_->setCurrentIndex(0); });
@@ -102,9 +102,9 @@ void AssemblyView::refresh() {
     resources_->setText(index >= 0 && owners[index]->kernel ? resourcesOf(*owners[index]->kernel) : QString());
     resources_->setToolTip(plainToolTip(resources_->text()));
     const bool coming = !workspace_.idle() && (!compiled || compiled->status == Status::compiled);
-    listing_->setPlaceholder(coming                      ? "Compiling…"
-                             : !compiled                 ? "Press Ctrl+B to compile."
-                             : compiled->message.empty() ? "The compiler gave no assembly for this experiment."
+    listing_->setPlaceholder(coming                      ? Tr::tr("Compiling…")
+                             : !compiled                 ? Tr::tr("Press Ctrl+B to compile.")
+                             : compiled->message.empty() ? Tr::tr("The compiler gave no assembly for this experiment.")
                                                          : toSentence(compiled->message));
     linking_ = true;
     listing_->setContents(assembly_.text());

@@ -7,6 +7,7 @@
 #include "../look/form.hpp"
 #include "../state/errands.hpp"
 #include "../state/steps.hpp"
+#include "../state/strings.hpp"
 #include "../state/workspace.hpp"
 #include "../tensors/tensor_view.hpp"
 #include "assembly_view.hpp"
@@ -24,11 +25,11 @@ BenchPage::BenchPage(Workspace& workspace, Errands& errands, Steps& steps)
       drawer_(new Drawer(workspace)) {
     withRole(this, "panel");
     auto* assembly = new AssemblyView(workspace, *editors_);
-    evidence_->addTab(tensors_, "Tensors");
-    evidence_->addTab(assembly, "Assembly");
-    evidence_->addTab(makeRooflineTab(workspace), "Roofline");
-    evidence_->addTab(makeOccupancyTab(workspace), "Occupancy");
-    evidence_->addTab(makeCountersTab(workspace), "Counters");
+    evidence_->addTab(tensors_, Tr::tr("Tensors"));
+    evidence_->addTab(assembly, Tr::tr("Assembly"));
+    evidence_->addTab(makeRooflineTab(workspace), Tr::tr("Roofline"));
+    evidence_->addTab(makeOccupancyTab(workspace), Tr::tr("Occupancy"));
+    evidence_->addTab(makeCountersTab(workspace), Tr::tr("Counters"));
     auto* results = new QWidget;
     QVBoxLayout* column = makeColumn(results);
     column->addWidget(new VerdictPanel(workspace));
@@ -52,8 +53,8 @@ BenchPage::BenchPage(Workspace& workspace, Errands& errands, Steps& steps)
 }
 
 QWidget* BenchPage::makeInputs(Steps& steps) {
-    auto* form =
-        new Form(Form::Headings::beside, "Tensors, arguments and the launch appear here once the kernel compiles.");
+    auto* form = new Form(Form::Headings::beside,
+                          Tr::tr("Tensors, arguments and the launch appear here once the kernel compiles."));
     const auto refresh = [this, form, &steps] { form->setRows(formRowsOf(workspace_, steps)); };
     for (const auto signal : {&Workspace::setupChanged, &Workspace::compiledChanged, &Workspace::staleChanged}) {
         connect(&workspace_, signal, form, refresh);

@@ -28,7 +28,7 @@ TableRow rowOf(const RunSummary& run) {
             {toQt(run.variant.empty() ? default_variant : run.variant)},
             {onDevice ? frameworkName(run.device_id) + " · " + toQt(run.device_name) : "", Tone::text,
              onDevice ? deviceIcon(run.device_id) : QIcon()},
-            run.pinned ? TableCell{"Baseline", Tone::accent, themedIcon("pin", Tone::accent)}
+            run.pinned ? TableCell{Tr::tr("Baseline"), Tone::accent, themedIcon("pin", Tone::accent)}
                        : TableCell{started.toString(started.date() == QDate::currentDate() ? "HH:mm" : "yyyy-MM-dd"),
                                    Tone::muted}};
 }
@@ -52,13 +52,19 @@ std::vector<TableRow> rowsOf(const std::vector<Item>& items) {
 } // namespace
 
 Drawer::Drawer(Workspace& workspace)
-    : workspace_(workspace),
-      runModel_(new TableModel(
-          {{"RUN", true}, {"VERDICT"}, {"TIME", true}, {"NOISE", true}, {"VARIANT"}, {"DEVICE"}, {"WHEN"}}, this)),
-      problemModel_(new TableModel({{"Severity"}, {"Place"}, {"Message"}}, this)),
-      runs_(makeTable(runModel_, "Each run is kept here, with the source that it ran.")),
-      problems_(makeTable(problemModel_, "No problems.")), log_(new QPlainTextEdit), pin_(makeButton({}, "small")),
-      compare_(makeButton("Compare", "small")), restore_(makeButton("Restore", "small")) {
+    : workspace_(workspace), runModel_(new TableModel({{Tr::tr("RUN"), true},
+                                                       {Tr::tr("VERDICT")},
+                                                       {Tr::tr("TIME"), true},
+                                                       {Tr::tr("NOISE"), true},
+                                                       {Tr::tr("VARIANT")},
+                                                       {Tr::tr("DEVICE")},
+                                                       {Tr::tr("WHEN")}},
+                                                      this)),
+      problemModel_(new TableModel({{Tr::tr("Severity")}, {Tr::tr("Place")}, {Tr::tr("Message")}}, this)),
+      runs_(makeTable(runModel_, Tr::tr("Each run is kept here, with the source that it ran."))),
+      problems_(makeTable(problemModel_, Tr::tr("No problems."))), log_(new QPlainTextEdit),
+      pin_(makeButton({}, "small")), compare_(makeButton(Tr::tr("Compare"), "small")),
+      restore_(makeButton(Tr::tr("Restore"), "small")) {
     constexpr int deviceColumn = 5;
     runs_->setObjectName("runs");
     runs_->header()->setStretchLastSection(false);
@@ -66,15 +72,15 @@ Drawer::Drawer(Workspace& workspace)
     problems_->setObjectName("problems");
     problems_->setHeaderHidden(true);
     log_->setReadOnly(true);
-    log_->setPlaceholderText("What kernels print, and what the compiler says, appears here.");
-    addTab(runs_, "Runs");
-    addTab(problems_, "Problems");
-    addTab(log_, "Log");
+    log_->setPlaceholderText(Tr::tr("What kernels print, and what the compiler says, appears here."));
+    addTab(runs_, Tr::tr("Runs"));
+    addTab(problems_, Tr::tr("Problems"));
+    addTab(log_, Tr::tr("Log"));
     pin_->setIcon(themedIcon("pin"));
-    pin_->setToolTip("Compare later runs on this device and size with the selected one");
+    pin_->setToolTip(Tr::tr("Compare later runs on this device and size with the selected one"));
     auto* corner = new QWidget;
-    compare_->setToolTip("Chart the runs, and compare the times and sources of any two (Ctrl+Shift+H)");
-    restore_->setToolTip("Put the selected run's source into the editor");
+    compare_->setToolTip(Tr::tr("Chart the runs, and compare the times and sources of any two (Ctrl+Shift+H)"));
+    restore_->setToolTip(Tr::tr("Put the selected run's source into the editor"));
     QHBoxLayout* buttons = makeRow(corner, {0, 3, 10, 3}, 6);
     for (QPushButton* button : {compare_, restore_, pin_}) {
         buttons->addWidget(button);
@@ -144,7 +150,7 @@ void Drawer::markShownRun() {
                                ? QModelIndex()
                                : runModel_->index(static_cast<int>(run - workspace_.history().runs().data()), 0));
     marking_ = false;
-    pin_->setText(run != nullptr && run->pinned ? "Unpin" : "Pin as baseline");
+    pin_->setText(run != nullptr && run->pinned ? Tr::tr("Unpin") : Tr::tr("Pin as baseline"));
     pin_->setEnabled(run != nullptr && workspace_.shown()->run.passed() && currentWidget() == runs_);
     compare_->setEnabled(!workspace_.history().runs().empty());
     restore_->setEnabled(run != nullptr && currentWidget() == runs_);
@@ -155,7 +161,7 @@ void Drawer::listProblems() {
         diagnostics_ = std::move(now);
         problemModel_->setRows(rowsOf(diagnostics_));
         setTabText(indexOf(problems_),
-                   diagnostics_.empty() ? "Problems" : QString("Problems (%1)").arg(diagnostics_.size()));
+                   diagnostics_.empty() ? Tr::tr("Problems") : Tr::tr("Problems (%1)").arg(diagnostics_.size()));
     }
 }
 
@@ -167,13 +173,14 @@ void Drawer::showLog(const Run* compiled) {
         parts << toSentence(compiled->message);
     }
     if (const QString build = compiled == nullptr ? QString() : toQt(compiled->build_log).trimmed(); !build.isEmpty()) {
-        parts << "Compiler:\n" + build;
+        parts << Tr::tr("Compiler:") + '\n' + build;
     }
     parts.removeAll(QString());
     if (const QString text = parts.join('\n'); text != log_->toPlainText()) {
         log_->setPlainText(text);
     }
-    setTabText(indexOf(log_), printed.isEmpty() ? "Log" : QString("Log (%1)").arg(printed.trimmed().count('\n') + 1));
+    setTabText(indexOf(log_),
+               printed.isEmpty() ? Tr::tr("Log") : Tr::tr("Log (%1)").arg(printed.trimmed().count('\n') + 1));
 }
 
 } // namespace lathe::ui

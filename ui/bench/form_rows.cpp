@@ -21,9 +21,9 @@ public:
         // A kernel is read in the editor, but ops and pipelines are read here, so they come first.
         const bool stepsFirst = experiment_.steps.size() != 1 || workspace_->keysOf(0).op;
         if (!stepsFirst && !steps.empty() && workspace_->document().isGuessed()) {
-            rows_.push_back({"GUESSED",
+            rows_.push_back({Tr::tr("GUESSED"),
                              {{.id = "guessed",
-                               .value = "From the kernel's signature and body. Correct whatever is off.",
+                               .value = Tr::tr("From the kernel's signature and body. Correct whatever is off."),
                                .kind = Kind::remark}}});
         }
         addTensors();
@@ -45,8 +45,8 @@ private:
             for (const ElementType element : all_element_types()) {
                 type.options << toQt(to_string(element));
             }
-            FormField shape =
-                valueField(*workspace_, "", withoutBrackets(textOf(declared.shape)), path / "shape", tomlList, "shape");
+            FormField shape = valueField(*workspace_, "", withoutBrackets(textOf(declared.shape)), path / "shape",
+                                         tomlList, Tr::tr("shape"));
             for (const Evidence& made : workspace_->outline().tensors) {
                 if (made.name == tensor.name) {
                     type.value = declared.type ? type.value : toQt(to_string(made.spec.type));
@@ -57,11 +57,14 @@ private:
             if (!type.options.contains(type.value)) {
                 type.options << type.value;
             }
-            FormField start{
-                idOf(path / "fill"), {}, toQt(textOf(declared.file ? declared.file : declared.fill)), "unwritten"};
+            FormField start{idOf(path / "fill"),
+                            {},
+                            toQt(textOf(declared.file ? declared.file : declared.fill)),
+                            Tr::tr("unwritten")};
 
-            start.tip = "uniform(a, b), normal(mean, sd), randint(a, b), zeros, ones, arange, identity, or a file. "
-                        "Leave it empty for an output. Drop a file here, or paste cells from a spreadsheet.";
+            start.tip =
+                Tr::tr("uniform(a, b), normal(mean, sd), randint(a, b), zeros, ones, arange, identity, or a file. "
+                       "Leave it empty for an output. Drop a file here, or paste cells from a spreadsheet.");
             start.change = [workspace = workspace_, path](const std::string& typed) {
                 workspace->editExperiment([&](const std::string& text) {
                     const bool file = is_tensor_file(typed);
@@ -73,7 +76,7 @@ private:
                     return file ? changed : remove_value(changed, path / "read");
                 });
             };
-            rows_.push_back({"TENSORS", {type, shape, start}});
+            rows_.push_back({Tr::tr("TENSORS"), {type, shape, start}});
             for (FormField& field : rows_.back().fields) {
                 receiveValues(field, *workspace_, tensor.name);
             }
@@ -86,7 +89,7 @@ private:
         for (const auto& size : experiment_.sizes) {
             fields.push_back(valueField(*workspace_, size.name, size.value.value, size.value.path, toml_formula));
         }
-        addWrapped(rows_, "SIZES", fields, 3);
+        addWrapped(rows_, Tr::tr("SIZES"), fields, 3);
     }
 
     void addParameters() {
@@ -109,16 +112,16 @@ private:
                           : choice.options.size() > mostChips ? Kind::slider
                                                               : Kind::chips;
             choice.stretch = choice.kind == Kind::chips ? 0 : 1;
-            choice.tip = "Runs with this value, and leaves the file as it is.";
-            choice.hint = "default";
+            choice.tip = Tr::tr("Runs with this value, and leaves the file as it is.");
+            choice.hint = Tr::tr("default");
             choice.change = [workspace = workspace_, name = parameter.name, byDefault](const std::string& value) {
                 workspace->chooseValue(name, toQt(value) == byDefault ? "" : value);
                 workspace->run();
             };
             FormField values = valueField(*workspace_, "", withoutBrackets(parameter.value.values.value),
                                           parameter.value.values.path, tomlList);
-            values.tip = "The values to choose from. The first is the default.";
-            rows_.push_back({"PARAMS", {choice, values}});
+            values.tip = Tr::tr("The values to choose from. The first is the default.");
+            rows_.push_back({Tr::tr("PARAMS"), {choice, values}});
         }
     }
 
@@ -127,7 +130,7 @@ private:
             const std::string caption = check.tensor.value + " =";
             FormField against{.id = idOf(check.tensor.path),
                               .caption = toQt(caption),
-                              .value = "the reference kernel's output",
+                              .value = Tr::tr("the reference kernel's output"),
                               .kind = Kind::note};
             if (check.equals || check.file) {
                 const Formula& formula = check.equals ? *check.equals : *check.file;
@@ -145,15 +148,15 @@ private:
                     });
                 };
             }
-            rows_.push_back({"CHECKS", {against}});
+            rows_.push_back({Tr::tr("CHECKS"), {against}});
         }
         for (const auto& tensor : experiment_.tensors) {
             if (experiment_.checks.empty() && isOutput(tensor)) {
-                rows_.push_back({"CHECKS",
+                rows_.push_back({Tr::tr("CHECKS"),
                                  {{idOf({"check", tensor.name}),
                                    toQt(tensor.name + " ="),
                                    {},
-                                   "no check yet: type an expression such as 2 * x + 1",
+                                   Tr::tr("no check yet: type an expression such as 2 * x + 1"),
                                    [workspace = workspace_, name = tensor.name](const std::string& typed) {
                                        workspace->editExperiment([&](const std::string& text) {
                                            return append_table(

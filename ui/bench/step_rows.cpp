@@ -67,7 +67,7 @@ public:
     }
 
 private:
-    [[nodiscard]] QString section(const char* alone) const { return count_ > 1 ? "STEPS" : alone; }
+    [[nodiscard]] QString section(const QString& alone) const { return count_ > 1 ? Tr::tr("STEPS") : alone; }
     [[nodiscard]] QString id(const char* key) const { return idOf({"step", step_, key}); }
 
     [[nodiscard]] FormField button(const char* key, const QString& text, const QString& icon, const QString& tip,
@@ -81,7 +81,7 @@ private:
             row.fields.push_back(deviceMenu());
         }
         if (count_ == 1) {
-            row.fields.push_back(formButton("Add a step", {}, "plus", "Add a step after this one",
+            row.fields.push_back(formButton("Add a step", {}, "plus", Tr::tr("Add a step after this one"),
                                             [&steps = steps_] { emit steps.choiceWanted(); }));
         }
     }
@@ -114,7 +114,7 @@ private:
         std::vector<Hardware> devices = workspace_.runner().hardware().devices;
         std::erase_if(devices,
                       [&](const Hardware& device) { return host_of(device) != host_of(workspace_.choices().device); });
-        QStringList options{"same device"};
+        QStringList options{Tr::tr("same device")};
         for (const Hardware& device : devices) {
             // A framework's name finds its device on another machine too.
             const bool only = 1 == std::count_if(devices.begin(), devices.end(), [&](const Hardware& other) {
@@ -126,25 +126,26 @@ private:
             optionalMenu(valueField(workspace_, {}, textOf(keys_.device),
                                     keys_.device ? keys_.device->path : KeyPath{"step", step_, "device"}, toml_string),
                          options);
-        menu.tip = "Where this step runs: on the toolbar's device, or on one of its own. Tensors move by themselves.";
+        menu.tip =
+            Tr::tr("Where this step runs: on the toolbar's device, or on one of its own. Tensors move by themselves.");
         return menu;
     }
 
     void addLine() {
         const bool open = steps_.selected() == step_;
-        FormField line =
-            button("line", call(), open ? "down" : "right", call() + "\nShow this step's fields and its output",
-                   [open](Steps& steps, std::size_t step) { steps.select(open ? std::nullopt : std::optional(step)); });
+        FormField line = button(
+            "line", call(), open ? "down" : "right", call() + '\n' + Tr::tr("Show this step's fields and its output"),
+            [open](Steps& steps, std::size_t step) { steps.select(open ? std::nullopt : std::optional(step)); });
         line.kind = Kind::line;
         line.caption = QString::number(step_ + 1);
         line.stretch = 1;
         const Timing time = ran().time;
-        FormField earlier = button("earlier", {}, "earlier", "Move it up",
+        FormField earlier = button("earlier", {}, "earlier", Tr::tr("Move it up"),
                                    [](Steps& steps, std::size_t step) { steps.moveDown(step - 1); });
-        FormField later = button("later", {}, "later", "Move it down", &Steps::moveDown);
+        FormField later = button("later", {}, "later", Tr::tr("Move it down"), &Steps::moveDown);
         earlier.enabled = step_ > 0;
         later.enabled = step_ + 1 < count_;
-        rows_.push_back({"STEPS",
+        rows_.push_back({Tr::tr("STEPS"),
                          {line,
                           {.id = id("time"),
                            .value = time.samples > 0 ? toQt(format_time(time.median)) : "",
@@ -153,7 +154,7 @@ private:
                           deviceMenu(),
                           earlier,
                           later,
-                          button("remove", {}, "close", "Remove it", &Steps::remove)}});
+                          button("remove", {}, "close", Tr::tr("Remove it"), &Steps::remove)}});
     }
 
     /// The table that names the op: the step's, or an override's.
@@ -162,13 +163,13 @@ private:
     void addOp() {
         workspace_.runner().listOps();
         const OpInfo* op = workspace_.runner().op(keys_.op->value);
-        FormRow first{section("OP"),
+        FormRow first{section(Tr::tr("OP")),
                       {{.id = id("op"), .value = op != nullptr ? toQt(op->formula) : call(), .kind = Kind::note}}};
         if (op != nullptr) {
             first.fields.front().tip = toQt(op->formula + "\n" + op->summary);
             first.fields.push_back(implementationMenu());
-            first.fields.push_back(button("copy", "Edit a copy", "edit",
-                                          "Put the kernels behind this op in its place, and open their source",
+            first.fields.push_back(button("copy", Tr::tr("Edit a copy"), "edit",
+                                          Tr::tr("Put the kernels behind this op in its place, and open their source"),
                                           &Steps::editCopy));
         }
         offerAnother(first);
@@ -182,18 +183,18 @@ private:
                 fields.push_back(inputMenu(op->inputs[index], index));
             }
         }
-        addFields("INPUTS", std::exchange(fields, {}));
+        addFields(Tr::tr("INPUTS"), std::exchange(fields, {}));
         for (std::size_t index = 0; index < op->outputs.size(); ++index) {
             fields.push_back(outputField(op->outputs[index], index));
         }
-        addFields("OUTPUTS", std::exchange(fields, {}));
+        addFields(Tr::tr("OUTPUTS"), std::exchange(fields, {}));
         for (const AttributeInfo& attribute : op->attributes) {
             fields.push_back(attributeField(attribute));
         }
-        addFields("ATTRIBUTES", fields);
+        addFields(Tr::tr("ATTRIBUTES"), fields);
     }
 
-    void addFields(const char* heading, const std::vector<FormField>& fields) {
+    void addFields(const QString& heading, const std::vector<FormField>& fields) {
         const bool wordy =
             std::any_of(fields.begin(), fields.end(), [](const FormField& field) { return field.caption.size() > 9; });
         addWrapped(rows_, section(heading), fields, wordy ? 2 : 3);
@@ -209,15 +210,16 @@ private:
         FormField menu = optionalMenu(
             valueField(workspace_, {}, textOf(keys_.implementation),
                        keys_.implementation ? keys_.implementation->path : opTable() / "implementation", toml_string),
-            QStringList{used.empty() ? "automatic" : "automatic: " + toQt(used)} + support.implementations);
+            QStringList{used.empty() ? Tr::tr("automatic") : Tr::tr("automatic: %1").arg(toQt(used))} +
+                support.implementations);
         menu.id = id("implementation");
-        menu.tip = "The implementation.\n" + support.detail;
+        menu.tip = Tr::tr("The implementation.") + '\n' + support.detail;
         return menu;
     }
 
     [[nodiscard]] FormField inputMenu(const Operand& input, std::size_t index) const {
-        static const QString none = "(none)";
-        static const QString fresh = "(a new tensor)";
+        static const QString none = Tr::tr("(none)");
+        static const QString fresh = Tr::tr("(a new tensor)");
         const Operands list = *keys_.inputs;
         const std::string name = index < list.value.size() ? list.value[index] : "-";
         FormField menu{idOf(list.path / index), toQt(input.name), name == "-" ? none : toQt(name)};
@@ -249,7 +251,7 @@ private:
         return {.id = idOf(list.path / index),
                 .caption = toQt(output.name) + " →",
                 .value = name == "-" ? "" : toQt(name),
-                .hint = "not computed",
+                .hint = Tr::tr("not computed"),
                 .change =
                     [&workspace = workspace_, step = step_, list, index](const std::string& typed) {
                         workspace.editExperiment([&](const std::string& text) {
@@ -285,8 +287,9 @@ private:
                                      : words         ? Encoder(wordList)
                                      : list          ? Encoder(tomlList)
                                                      : Encoder(toml_formula),
-                                     byDefault == "[]" ? "default" : byDefault);
-        field.tip = toQt(info.help) + (list && !info.choices.empty() ? "\nEach of: " + joined(info.choices) : "");
+                                     byDefault == "[]" ? Tr::tr("default") : byDefault);
+        field.tip = toQt(info.help) +
+                    (list && !info.choices.empty() ? '\n' + Tr::tr("Each of: %1").arg(joined(info.choices)) : "");
         if (!list && !info.choices.empty()) {
             field = optionalMenu(field, QStringList{byDefault} + joined(info.choices).split(", "));
             field.stretch = 1;
@@ -308,15 +311,17 @@ private:
             workspace.chooseKernel(step, name);
         };
 
-        FormRow launch{section("KERNEL"), {kernel}};
+        FormRow launch{section(Tr::tr("KERNEL")), {kernel}};
         if (!keys_.source || language_of(keys_.source->value) != Language::cpp) {
-            const auto geometry = [&](const std::string& key, const std::optional<Formula>& formula, const char* hint) {
+            const auto geometry = [&](const std::string& key, const std::optional<Formula>& formula,
+                                      const QString& hint) {
                 launch.fields.push_back(valueField(workspace_, key, withoutBrackets(textOf(formula)),
                                                    formula ? formula->path : KeyPath{"step", step_, key}, tomlList,
                                                    hint));
             };
-            geometry(keys_.groups ? "groups" : "global", keys_.groups ? keys_.groups : keys_.global, "work-items");
-            geometry("local", keys_.local, "automatic");
+            geometry(keys_.groups ? "groups" : "global", keys_.groups ? keys_.groups : keys_.global,
+                     Tr::tr("work-items"));
+            geometry("local", keys_.local, Tr::tr("automatic"));
             if (keys_.shared_bytes) {
                 launch.fields.push_back(valueField(workspace_, "shared", keys_.shared_bytes->value,
                                                    keys_.shared_bytes->path, toml_formula));
@@ -341,7 +346,7 @@ private:
             fields.back().stretch = plain ? 1 : 3;
             receiveValues(fields.back(), workspace_, plain ? argument.formula.value : "");
         }
-        addWrapped(rows_, section("ARGS"), fields, 4);
+        addWrapped(rows_, section(Tr::tr("ARGS")), fields, 4);
     }
 
     Workspace& workspace_;
@@ -366,10 +371,10 @@ std::vector<FormRow> stepRowsOf(Workspace& workspace, Steps& steps) {
     const std::size_t end = std::min(count, begin + pageLength);
     const auto turnTo = [&](std::size_t step, const QString& text, const QString& icon) {
         rows.push_back(
-            {"STEPS", {formButton(icon + " steps", text, icon, {}, [&steps, step] { steps.select(step); })}});
+            {Tr::tr("STEPS"), {formButton(icon + " steps", text, icon, {}, [&steps, step] { steps.select(step); })}});
     };
     if (begin > 0) {
-        turnTo(begin - 1, QString("%1 earlier").arg(begin), "earlier");
+        turnTo(begin - 1, Tr::tr("%1 earlier").arg(begin), "earlier");
     }
     for (std::size_t step = begin; step < end; ++step) {
         const std::size_t first = rows.size();
@@ -379,12 +384,13 @@ std::vector<FormRow> stepRowsOf(Workspace& workspace, Steps& steps) {
         }
     }
     if (end < count) {
-        turnTo(end, QString("%1 later").arg(count - end), "later");
+        turnTo(end, Tr::tr("%1 later").arg(count - end), "later");
     }
     if (count > 1) {
-        rows.push_back({"STEPS",
-                        {formButton("Add a step", "Add a step", "plus", "An op, or a kernel of your own",
-                                    [&steps] { emit steps.choiceWanted(); })}});
+        rows.push_back(
+            {Tr::tr("STEPS"),
+             {formButton("Add a step", Tr::tr("Add a step"), "plus", Tr::tr("An op, or a kernel of your own"),
+                         [&steps] { emit steps.choiceWanted(); })}});
     }
     return rows;
 }

@@ -24,7 +24,7 @@ void compare(Evidence& tensor, const Record& rival) {
     tensor.needsTolerance = matches && !tensor.reference;
     tensor.reference = matches ? other->value : std::nullopt;
     tensor.rivalPoison = matches ? other->poison : std::nullopt;
-    tensor.rival = "Run " + std::to_string(rival.run.number);
+    tensor.rival = Tr::tr("Run %1").arg(rival.run.number).toStdString();
 }
 
 /// Marks the inputs that the next run would start with too, so that they can be edited.
@@ -92,15 +92,15 @@ void TensorFeed::listRivals() {
     const SharedRecord& record = workspace_.shown();
     const bool ran = record && !record->tensors.empty();
     const bool comparing = ran && rival_ && rival_->run.id != record->run.id;
-    std::vector<TensorView::Rival> rivals{{0, comparing ? "No other run" : "Compare with…"}};
+    std::vector<TensorView::Rival> rivals{{0, comparing ? Tr::tr("No other run") : Tr::tr("Compare with…")}};
     for (const RunSummary& run : workspace_.history().runs()) {
         const bool launched =
             run.status == Status::correct || run.status == Status::unchecked || run.status == Status::wrong;
         if (ran && launched && run.id != record->run.id) {
             const QString variant = run.variant.empty() ? "" : " · " + toQt(run.variant);
             rivals.push_back({run.id,
-                              QString("Run %1 · ").arg(run.number) + frameworkName(run.device_id) + variant + " · " +
-                                  toQt(label(run.status)),
+                              Tr::tr("Run %1").arg(run.number) + " · " + frameworkName(run.device_id) + variant +
+                                  " · " + toQt(label(run.status)),
                               deviceIcon(run.device_id)});
         }
     }

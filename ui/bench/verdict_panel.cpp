@@ -100,10 +100,11 @@ void VerdictPanel::paintEvent(QPaintEvent* /*event*/) {
 void VerdictPanel::paintInvitation(QPainter& painter) const {
     themedIcon("run", Tone::accent).paint(&painter, scaled(16), scaled(14), scaled(26), scaled(26));
     QRect headline = line(12, 28);
-    write(painter, headline, "Press Ctrl+R to run", textFont(20, QFont::DemiBold), Tone::text);
+    write(painter, headline, Tr::tr("Press Ctrl+R to run"), textFont(20, QFont::DemiBold), Tone::text);
     const std::string& description = workspace_.experiment().description;
     writeParagraph(painter, line(45, 19),
-                   description.empty() ? "Lathe will compile it, check its result and time it." : toQt(description),
+                   description.empty() ? Tr::tr("Lathe will compile it, check its result and time it.")
+                                       : toQt(description),
                    Tone::muted);
 }
 
@@ -122,7 +123,7 @@ void VerdictPanel::paintVerdict(QPainter& painter, const Run& run) const {
     QStringList facts;
     QRect context = line(43, 18);
     if (run.number > 0) {
-        facts << QString("Run %1").arg(run.number);
+        facts << Tr::tr("Run %1").arg(run.number);
     }
     facts << toQt(run.choices.variant) << toQt(verdict_.throughput);
     facts.removeAll(QString());
@@ -131,8 +132,8 @@ void VerdictPanel::paintVerdict(QPainter& painter, const Run& run) const {
         deviceIcon(run.device->id())
             .paint(&painter, context.left() - scaled(2), context.top() + scaled(3), scaled(14), scaled(14));
         context.setLeft(context.left() + scaled(15));
-        write(painter, context, frameworkName(run.device->framework) + " on " + toQt(run.device->name), textFont(12),
-              Tone::muted);
+        write(painter, context, Tr::tr("%1 on %2").arg(frameworkName(run.device->framework), toQt(run.device->name)),
+              textFont(12), Tone::muted);
     }
     if (limit_.sentence.empty()) {
         writeParagraph(painter, line(65, 18), detail_, run.passed() ? Tone::muted : Tone::text);

@@ -21,12 +21,12 @@ namespace lathe::ui {
 
 BenchmarkSheet::BenchmarkSheet(QWidget* window, Workspace& workspace, Benchmarks& benchmarks)
     : Sheet(window, {680, 560}), workspace_(workspace), benchmarks_(benchmarks),
-      subject_(makePicker("What to measure")), about_(makeLabel({}, "muted")), rows_(new QGridLayout),
+      subject_(makePicker(Tr::tr("What to measure"))), about_(makeLabel({}, "muted")), rows_(new QGridLayout),
       count_(makeLabel({}, "muted")),
-      start_(makeCommand("Start", themedIcon("run", Tone::onAccent), "Return", "primary")) {
-    QToolButton* closer = makeIconButton("close", "Close (Esc)");
+      start_(makeCommand(Tr::tr("Start"), themedIcon("run", Tone::onAccent), Tr::tr("Return"), "primary")) {
+    QToolButton* closer = makeIconButton("close", Tr::tr("Close (Esc)"));
     QHBoxLayout* header = makeRow();
-    header->addWidget(makeLabel("Benchmark", "title"), 1);
+    header->addWidget(makeLabel(Tr::tr("Benchmark"), "title"), 1);
     header->addWidget(closer);
     about_->setWordWrap(true);
     count_->setWordWrap(true);
@@ -61,8 +61,7 @@ BenchmarkSheet::BenchmarkSheet(QWidget* window, Workspace& workspace, Benchmarks
     });
     connect(&benchmarks, &Benchmarks::counted, this, [this](std::size_t cases, const QString& problem) {
         if (start_->isEnabled()) {
-            count_->setText(cases > 0 ? toQt(format_count(cases, "case")) +
-                                            ". Each is checked, and timed cold and in batches."
+            count_->setText(cases > 0 ? Tr::plural("%1 case(s). Each is checked, and timed cold and in batches.", cases)
                                       : problem);
             start_->setEnabled(cases > 0);
         }
@@ -88,11 +87,11 @@ void BenchmarkSheet::offer() {
     if (subject_->count() == 0) {
         subject_->addItem({});
         for (const BenchmarkSuite& builtIn : built_in_suites()) {
-            subject_->addItem("Suite: " + toQt(builtIn.name), toQt(builtIn.name));
+            subject_->addItem(Tr::tr("Suite: %1").arg(toQt(builtIn.name)), toQt(builtIn.name));
             subject_->setItemData(subject_->count() - 1, toQt(builtIn.description), Qt::ToolTipRole);
         }
     }
-    subject_->setItemText(0, "This experiment: " + workspace_.title().left(60));
+    subject_->setItemText(0, Tr::tr("This experiment: %1").arg(workspace_.title().left(60)));
     layOut();
     present();
 }
@@ -116,7 +115,7 @@ void BenchmarkSheet::layOut() {
     variants_.clear();
     devices_.clear();
     about_->setText(suite().empty()
-                        ? "A list such as 256, 512, 1024 sweeps a value. An empty field keeps what it shows."
+                        ? Tr::tr("A list such as 256, 512, 1024 sweeps a value. An empty field keeps what it shows.")
                         : subject_->currentData(Qt::ToolTipRole).toString());
     addChoices();
     if (suite().empty()) {
@@ -165,8 +164,9 @@ void BenchmarkSheet::addChoices() {
     const std::vector<std::string>& runnable = workspace_.outline().runnable;
     for (const Hardware& device : workspace_.runner().hardware().devices) {
         if (!suite().empty() || runnable.empty() || std::ranges::count(runnable, device.framework) > 0) {
-            QToolButton* toggle = addToggle("DEVICES", frameworkName(device.id()) + " · " + toQt(device.name).left(56),
-                                            "device " + toQt(device.id()), chosen && chosen->id() == device.id());
+            QToolButton* toggle =
+                addToggle(Tr::tr("DEVICES"), frameworkName(device.id()) + " · " + toQt(device.name).left(56),
+                          "device " + toQt(device.id()), chosen && chosen->id() == device.id());
             toggle->setToolTip(plainToolTip(toQt(device.id())));
             devices_.emplace_back(device.id(), toggle);
         }
@@ -175,7 +175,7 @@ void BenchmarkSheet::addChoices() {
         return chosen && other.id() != chosen->id() && host_of(other) == host_of(*chosen) && alike(other, *chosen);
     };
     if (std::ranges::any_of(workspace_.runner().hardware().devices, isTwin)) {
-        addToggle("DEVICES", "Share the cases among devices that are alike", "spread", false);
+        addToggle(Tr::tr("DEVICES"), Tr::tr("Share the cases among devices that are alike"), "spread", false);
     }
     std::vector<std::string> names = suite().empty() ? workspace_.experiment().variants() : std::vector<std::string>();
     if (!names.empty()) {
@@ -183,7 +183,7 @@ void BenchmarkSheet::addChoices() {
     }
     variants_.reserve(names.size());
     for (const std::string& name : names) {
-        variants_.emplace_back(name, addToggle("VARIANTS", toQt(name).left(56), "variant " + toQt(name), true));
+        variants_.emplace_back(name, addToggle(Tr::tr("VARIANTS"), toQt(name).left(56), "variant " + toQt(name), true));
     }
 }
 
@@ -196,7 +196,7 @@ void BenchmarkSheet::addValues() {
         }
         QLineEdit* field = values_[name] = withRole(new QLineEdit(typed_[name]), "field");
         field->setObjectName("sweep " + toQt(name));
-        field->setAccessibleName("Values of " + toQt(name));
+        field->setAccessibleName(Tr::tr("Values of %1").arg(toQt(name)));
         field->setPlaceholderText(toQt(swept != experiment.sweep.end() ? swept->value.value : usual));
         connect(field, &QLineEdit::textChanged, this, [this, name](const QString& text) {
             typed_[name] = text;
@@ -205,12 +205,12 @@ void BenchmarkSheet::addValues() {
         addRow(heading, makeLabel(toQt(name).left(24), "code"), field);
     };
     for (const Named<Formula>& size : experiment.sizes) {
-        add("SIZES", size.name, size.value.value);
+        add(Tr::tr("SIZES"), size.name, size.value.value);
     }
     for (const Named<ParameterSpec>& parameter : experiment.params) {
         const auto options = workspace_.outline().options.find(parameter.name);
         const bool known = options != workspace_.outline().options.end() && !options->second.empty();
-        add("PARAMETERS", parameter.name, known ? options->second.front() : "");
+        add(Tr::tr("PARAMETERS"), parameter.name, known ? options->second.front() : "");
     }
 }
 
@@ -243,9 +243,9 @@ Sweep BenchmarkSheet::sweep() const {
 
 void BenchmarkSheet::count() {
     const Sweep wanted = sweep();
-    const QString lack = benchmarks_.running()                           ? "A benchmark is under way. Stop it first."
-                         : wanted.devices.empty()                        ? "Choose a device."
-                         : wanted.variants.empty() && !variants_.empty() ? "Choose a variant."
+    const QString lack = benchmarks_.running()    ? Tr::tr("A benchmark is under way. Stop it first.")
+                         : wanted.devices.empty() ? Tr::tr("Choose a device.")
+                         : wanted.variants.empty() && !variants_.empty() ? Tr::tr("Choose a variant.")
                                                                          : "";
     start_->setEnabled(lack.isEmpty());
     count_->setText(lack);

@@ -61,23 +61,23 @@ void offer(QComboBox& picker, const QStringList& captions, const QStringList& ke
 } // namespace
 
 BenchmarkTab::BenchmarkTab(Workspace& workspace)
-    : benchmarks_(new Benchmarks(workspace, this)), results_(makeNarrowPicker("Result")),
-      baselines_(makeNarrowPicker("Baseline result")), figurePicker_(makeNarrowPicker("Figure")),
-      resume_(makeButton("Resume", "small")), pages_(new QStackedWidget),
+    : benchmarks_(new Benchmarks(workspace, this)), results_(makeNarrowPicker(Tr::tr("Result"))),
+      baselines_(makeNarrowPicker(Tr::tr("Baseline result"))), figurePicker_(makeNarrowPicker(Tr::tr("Figure"))),
+      resume_(makeButton(Tr::tr("Resume"), "small")), pages_(new QStackedWidget),
       chart_(new ChartView([this](std::size_t item) { return describe(item); })),
-      model_(new TableModel({{"CASE"}}, this)),
-      table_(makeTable(model_, "Benchmark (Ctrl+Shift+R) sweeps this experiment or a built-in suite.")),
+      model_(new TableModel({{Tr::tr("CASE")}}, this)),
+      table_(makeTable(model_, Tr::tr("Benchmark (Ctrl+Shift+R) sweeps this experiment or a built-in suite."))),
       note_(makeElidedLabel({}, "remark")) {
     setObjectName("benchmark tab");
     table_->setObjectName("benchmark cases");
-    table_->setAccessibleName("Benchmark cases");
+    table_->setAccessibleName(Tr::tr("Benchmark cases"));
     chart_->setObjectName("throughput");
-    results_->setPlaceholderText("No result");
-    resume_->setToolTip("Measure the cases that are still pending");
+    results_->setPlaceholderText(Tr::tr("No result"));
+    resume_->setToolTip(Tr::tr("Measure the cases that are still pending"));
     pages_->addWidget(table_);
     pages_->addWidget(chart_);
-    QToolButton* tableChip = makeChip("Table");
-    QToolButton* chartChip = makeChip("Chart");
+    QToolButton* tableChip = makeChip(Tr::tr("Table"));
+    QToolButton* chartChip = makeChip(Tr::tr("Chart"));
     tableChip->setChecked(true);
     QHBoxLayout* bar = makeRow(nullptr, {10, 7, 10, 7}, 6);
     bar->addWidget(tableChip);
@@ -141,13 +141,13 @@ void BenchmarkTab::refresh() {
 void BenchmarkTab::listResults() {
     QStringList captions;
     QStringList keys;
-    QStringList rivals{"Compare with nothing"};
+    QStringList rivals{Tr::tr("Compare with nothing")};
     QStringList rivalKeys{""};
     for (const std::filesystem::path& path : benchmarks_->stored()) {
         captions << captionOf(path);
         keys << toQt(path.string());
         if (path != benchmarks_->path()) {
-            rivals << "Against " + captions.back();
+            rivals << Tr::tr("Against %1").arg(captions.back());
             rivalKeys << keys.back();
         }
     }
@@ -161,8 +161,8 @@ void BenchmarkTab::listResults() {
 void BenchmarkTab::listCases() {
     const BenchmarkResult* result = benchmarks_->result();
     if (result == nullptr) {
-        model_->setTable({{"CASE"}}, {});
-        summary_ = benchmarks_->running() ? "Starting…" : "";
+        model_->setTable({{Tr::tr("CASE")}}, {});
+        summary_ = benchmarks_->running() ? Tr::tr("Starting…") : "";
         return;
     }
     const bool compared = benchmarks_->baseline() != nullptr && benchmarks_->baselinePath() != benchmarks_->path();
@@ -198,16 +198,20 @@ void BenchmarkTab::listCases() {
         }
         row.push_back({toQt(words.noise), measured.cold.throttled.empty() ? Tone::muted : Tone::warning, {}, tip});
         row.push_back({toQt(words.batch), Tone::text, {}, tip});
-        row.push_back({measured.emulated ? "emulated" : toQt(words.rate), Tone::text, {}, tip});
+        row.push_back({measured.emulated ? Tr::tr("emulated") : toQt(words.rate), Tone::text, {}, tip});
     }
     const int selected = table_->currentIndex().row();
-    model_->setTable(compared ? std::vector<TableColumn>{{"CASE"}, {"DEVICE"}, {"COLD"}, {"VERDICT"}, {"CHANGE"}}
-                              : std::vector<TableColumn>{{"CASE"},
-                                                         {"DEVICE"},
-                                                         {"COLD"},
-                                                         {"NOISE", true},
-                                                         {"BATCH", true},
-                                                         {"RATE", true}},
+    model_->setTable(compared ? std::vector<TableColumn>{{Tr::tr("CASE")},
+                                                         {Tr::tr("DEVICE")},
+                                                         {Tr::tr("COLD")},
+                                                         {Tr::tr("VERDICT")},
+                                                         {Tr::tr("CHANGE")}}
+                              : std::vector<TableColumn>{{Tr::tr("CASE")},
+                                                         {Tr::tr("DEVICE")},
+                                                         {Tr::tr("COLD")},
+                                                         {Tr::tr("NOISE"), true},
+                                                         {Tr::tr("BATCH"), true},
+                                                         {Tr::tr("RATE"), true}},
                      std::move(rows));
     table_->setCurrentIndex(model_->index(selected, 0));
 }
@@ -220,11 +224,12 @@ QString BenchmarkTab::describe(std::size_t item) const {
     const BenchmarkCase& measured = result->cases[item];
     const CaseWords words = words_for(measured);
     QString text =
-        toQt(result->name_of(measured) + " on " + result->devices[measured.device].hardware.id() + '\n' + words.status);
+        Tr::tr("%1 on %2").arg(toQt(result->name_of(measured)), toQt(result->devices[measured.device].hardware.id())) +
+        '\n' + toQt(words.status);
     if (measured.passed()) {
         const Measurement& cold = measured.headline();
-        text += QString(", %1. Stopped at %2 samples: %3")
-                    .arg(toQt(words.cold), QString::number(cold.samples_ms.size()), toQt(label(cold.stop)));
+        text += ", " + Tr::plural("%2. Stopped at %1 sample(s): %3", cold.samples_ms.size())
+                           .arg(toQt(words.cold), toQt(label(cold.stop)));
     }
     return (text + ".\n" + toSentence(words.note)).trimmed();
 }
@@ -232,7 +237,7 @@ QString BenchmarkTab::describe(std::size_t item) const {
 void BenchmarkTab::showFigure() {
     const auto index = static_cast<std::size_t>(figurePicker_->currentIndex());
     chart_->setChart(index < figures_.size() ? figures_[index].chart : nullptr,
-                     "Throughput appears here once a benchmark has timed its cases.");
+                     Tr::tr("Throughput appears here once a benchmark has timed its cases."));
 }
 
 void BenchmarkTab::showNote() {

@@ -33,7 +33,7 @@ Benchmarks::Benchmarks(Workspace& workspace, QObject* parent) : Activity(parent)
     });
     connect(&measuring_, &Lane::failed, this, [this](const QString& cause) {
         if (!stop_.stop_requested()) {
-            emit workspace_.noticed({"benchmark", "The benchmark could not go on. " + cause});
+            emit workspace_.noticed({"benchmark", Tr::tr("The benchmark could not go on. %1").arg(cause)});
         }
         setRunning(false);
     });
@@ -167,11 +167,11 @@ void Benchmarks::compareWith(const std::filesystem::path& path) {
 
 QString Benchmarks::doing() const {
     if (!running_ || !result_) {
-        return running_ ? "Benchmarking…" : "";
+        return running_ ? Tr::tr("Benchmarking…") : "";
     }
     const std::size_t all = result_->cases.size();
     const std::string left = time_left(*result_);
-    return QString("Case %1 of %2").arg(std::min(all, all - result_->pending() + 1)).arg(all) +
+    return Tr::tr("Case %1 of %2").arg(std::min(all, all - result_->pending() + 1)).arg(all) +
            (left.empty() ? "…" : ", " + toQt(left));
 }
 

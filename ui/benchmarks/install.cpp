@@ -2,6 +2,7 @@
 #include "../bench/drawer.hpp"
 #include "../shell/features.hpp"
 #include "../shell/main_window.hpp"
+#include "../state/strings.hpp"
 #include "../state/tuning.hpp"
 #include "../state/workspace.hpp"
 #include "benchmark_sheet.hpp"
@@ -16,7 +17,7 @@ void installBenchmarks(MainWindow& window) {
     Workspace* workspace = &window.workspace();
     Tuning* tuning = &window.tuning();
     auto* tab = new BenchmarkTab(*workspace);
-    window.bench().evidence().addTab(tab, "Benchmark");
+    window.bench().evidence().addTab(tab, Tr::tr("Benchmark"));
     Benchmarks* benchmarks = &tab->benchmarks();
     auto* setup = new BenchmarkSheet(&window, *workspace, *benchmarks);
     auto* runs = new RunsSheet(&window, *workspace);
@@ -27,9 +28,9 @@ void installBenchmarks(MainWindow& window) {
     };
 
     window.addRunCommand(
-        "Bench&mark", {"Ctrl+Shift+R"}, [setup] { setup->offer(); }, "benchmark");
-    window.addRunCommand("Compare runs", {"Ctrl+Shift+H"}, [runs] { runs->offer(); });
-    window.addRunCommand("Restore this run's source", {}, restore);
+        Tr::tr("Bench&mark"), {"Ctrl+Shift+R"}, [setup] { setup->offer(); }, "benchmark");
+    window.addRunCommand(Tr::tr("Compare runs"), {"Ctrl+Shift+H"}, [runs] { runs->offer(); });
+    window.addRunCommand(Tr::tr("Restore this run's source"), {}, restore);
     window.follow(*benchmarks);
     QObject::connect(&window.bench().drawer(), &Drawer::comparisonWanted, runs, &RunsSheet::offer);
     QObject::connect(&window.bench().drawer(), &Drawer::restoreWanted, runs, restore);

@@ -1,5 +1,6 @@
 #include "restoring.hpp"
 
+#include "../state/strings.hpp"
 #include "../state/workspace.hpp"
 
 namespace lathe::ui {
@@ -31,7 +32,7 @@ void restoreSource(Workspace& workspace, const Run& run) {
     texts[workspace.document().experimentFile().name] = run.experiment_text;
     const Texts earlier = replaceTexts(workspace.document(), texts);
     if (earlier.empty()) {
-        emit workspace.noticed({"restore", QString("The source is already that of run %1.").arg(run.number), false});
+        emit workspace.noticed({"restore", Tr::tr("The source is already that of run %1.").arg(run.number), false});
         return;
     }
     const auto undo = [&workspace, earlier] {
@@ -39,9 +40,9 @@ void restoreSource(Workspace& workspace, const Run& run) {
         emit workspace.noticed({"restore"});
     };
     emit workspace.noticed({"restore",
-                            QString("The source of run %1 is back, as unsaved edits.").arg(run.number),
+                            Tr::tr("The source of run %1 is back, as unsaved edits.").arg(run.number),
                             false,
-                            {{"Undo", undo}}});
+                            {{Tr::tr("Undo"), undo}}});
 }
 
 } // namespace lathe::ui

@@ -4,6 +4,7 @@
 #include "../charts/xy_chart.hpp"
 #include "../look/controls.hpp"
 #include "../look/icons.hpp"
+#include "../state/strings.hpp"
 #include "../state/workspace.hpp"
 #include "comparison_look.hpp"
 #include "restoring.hpp"
@@ -49,10 +50,10 @@ QString seriesOf(const RunSummary& run) {
 }
 
 QString captionOf(const RunSummary& run) {
-    return QString("Run %1 · %2 · %3%4")
+    return Tr::tr("Run %1 · %2 · %3%4")
         .arg(QString::number(run.number),
              toQt(isTimed(run) ? format_time(run.time.median) : std::string(label(run.status))), seriesOf(run),
-             run.pinned ? " · baseline" : "");
+             run.pinned ? " · " + Tr::tr("baseline") : "");
 }
 
 /// Emulated times are charted only where there are no real ones.
@@ -60,8 +61,9 @@ std::shared_ptr<const Chart> historyChart(const std::vector<RunSummary>& runs) {
     const auto emulated = [](const RunSummary& run) { return run.device_id.find("emulator:") != std::string::npos; };
     const bool real = std::ranges::any_of(runs, [&](const RunSummary& run) { return isTimed(run) && !emulated(run); });
     auto chart = std::make_shared<XyChart>();
-    chart->x = {.title = "Run", .whole = true};
-    chart->y = {.title = "Time", .logarithmic = true, .label = [](double time) { return toQt(format_time(time)); }};
+    chart->x = {.title = Tr::tr("Run"), .whole = true};
+    chart->y = {
+        .title = Tr::tr("Time"), .logarithmic = true, .label = [](double time) { return toQt(format_time(time)); }};
     for (std::size_t index = runs.size(); index-- > 0;) {
         const RunSummary& run = runs[index];
         if (!isTimed(run) || emulated(run) == real) {
@@ -74,8 +76,8 @@ std::shared_ptr<const Chart> historyChart(const std::vector<RunSummary>& runs) {
                                                    .colour = deviceColour(run.device_id),
                                                    .pattern = static_cast<int>(chart->series.size())});
         }
-        series->points.push_back({static_cast<double>(run.number), run.time.median, index, run.pinned ? "Baseline" : "",
-                                  run.time.low, run.time.high});
+        series->points.push_back({static_cast<double>(run.number), run.time.median, index,
+                                  run.pinned ? Tr::tr("Baseline") : "", run.time.low, run.time.high});
     }
     return chart->series.empty() ? nullptr : chart;
 }
@@ -97,23 +99,24 @@ QStringList changedValues(const Run& before, const Run& after) {
 RunsSheet::RunsSheet(QWidget* window, Workspace& workspace)
     : Sheet(window, {1040, 800}), workspace_(workspace),
       chart_(new ChartView([this](std::size_t item) { return pickers_[newSide]->itemText(static_cast<int>(item)); })),
-      pickers_{makePicker("Old run"), makePicker("New run")}, restorers_{makeButton("Restore", "small"),
-                                                                         makeButton("Restore", "small")},
+      pickers_{makePicker(Tr::tr("Old run")), makePicker(Tr::tr("New run"))},
+      restorers_{makeButton(Tr::tr("Restore"), "small"), makeButton(Tr::tr("Restore"), "small")},
       verdict_(makeLabel({}, "strong")), detail_(makeLabel({}, "muted")), diff_(new QPlainTextEdit) {
-    QToolButton* closer = makeIconButton("close", "Close (Esc)");
+    QToolButton* closer = makeIconButton("close", Tr::tr("Close (Esc)"));
     QHBoxLayout* header = makeRow();
-    header->addWidget(makeLabel("Compare runs", "title"), 1);
+    header->addWidget(makeLabel(Tr::tr("Compare runs"), "title"), 1);
     header->addWidget(closer);
     QHBoxLayout* choices = makeRow();
     for (const Side side : {oldSide, newSide}) {
         choices->addSpacing(side == oldSide ? 0 : 12);
-        choices->addWidget(makeLabel(side == oldSide ? "OLD" : "NEW", "heading"));
+        choices->addWidget(makeLabel(side == oldSide ? Tr::tr("OLD") : Tr::tr("NEW"), "heading"));
         choices->addWidget(pickers_.at(side), 1);
         choices->addWidget(restorers_.at(side));
         pickers_.at(side)->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-        restorers_.at(side)->setObjectName(side == oldSide ? "Restore the old run" : "Restore the new run");
+        restorers_.at(side)->setObjectName(side == oldSide ? Tr::tr("Restore the old run")
+                                                           : Tr::tr("Restore the new run"));
         restorers_.at(side)->setAccessibleName(restorers_.at(side)->objectName());
-        restorers_.at(side)->setToolTip("Put this run's source into the editor");
+        restorers_.at(side)->setToolTip(Tr::tr("Put this run's source into the editor"));
         connect(pickers_.at(side), &QComboBox::activated, this, &RunsSheet::compare);
         connect(restorers_.at(side), &QPushButton::clicked, this, [this, side] {
             dismiss();
@@ -124,7 +127,7 @@ RunsSheet::RunsSheet(QWidget* window, Workspace& workspace)
     verdict_->setObjectName("comparison");
     detail_->setWordWrap(true);
     diff_->setObjectName("diff");
-    diff_->setAccessibleName("Changes in the source");
+    diff_->setAccessibleName(Tr::tr("Changes in the source"));
     diff_->setReadOnly(true);
     diff_->setLineWrapMode(QPlainTextEdit::NoWrap);
     auto* colours = new DiffColours(diff_->document());
@@ -150,7 +153,7 @@ RunsSheet::RunsSheet(QWidget* window, Workspace& workspace)
 void RunsSheet::offer() {
     const std::vector<RunSummary>& runs = workspace_.history().runs();
     if (runs.empty()) {
-        emit workspace_.noticed({"runs", "There is nothing to compare yet. Run the experiment first.", false});
+        emit workspace_.noticed({"runs", Tr::tr("There is nothing to compare yet. Run the experiment first."), false});
         return;
     }
     ids_.clear();
@@ -171,7 +174,7 @@ void RunsSheet::offer() {
     const int old = rowOf(shown && shown->baseline ? shown->baseline->id : 0, std::min(row + 1, last));
     pickers_[oldSide]->setCurrentIndex(old);
     pickers_[newSide]->setCurrentIndex(old == row ? 0 : row);
-    chart_->setChart(historyChart(runs), "The times of runs that pass appear here.");
+    chart_->setChart(historyChart(runs), Tr::tr("The times of runs that pass appear here."));
     compare();
     present();
 }
@@ -202,12 +205,12 @@ void RunsSheet::showComparison(const std::string& diff) {
     QStringList details = changedValues(before, after);
     QString verdict = verdictText(change);
     if (before.id == after.id) {
-        verdict = "Choose two runs to compare";
+        verdict = Tr::tr("Choose two runs to compare");
     } else if (change.pairing == Pairing::timed) {
         verdict += QString(": %1 → %2, %3")
                        .arg(toQt(format_time(change.old_time.median)), toQt(format_time(change.new_time.median)),
                             toQt(change.change_text()));
-        details << QString("The interval is for 95%, and a change counts from %1%.").arg(100 * found.options.threshold);
+        details << Tr::tr("The interval is for 95%, and a change counts from %1%.").arg(100 * found.options.threshold);
     }
     details << toSentence(change.note);
     for (const std::string& warning : found.warnings) {
@@ -218,7 +221,7 @@ void RunsSheet::showComparison(const std::string& diff) {
     verdict_->setPalette(inks);
     verdict_->setText(verdict);
     detail_->setText(details.join(' ').simplified().left(400));
-    diff_->setPlaceholderText("Both ran the same source.");
+    diff_->setPlaceholderText(Tr::tr("Both ran the same source."));
     diff_->setPlainText(toQt(diff));
     for (QPushButton* button : restorers_) {
         button->setEnabled(true);

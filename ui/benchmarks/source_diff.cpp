@@ -1,5 +1,7 @@
 #include "source_diff.hpp"
 
+#include "../state/strings.hpp"
+
 #include <lathe/experiment/run.hpp>
 
 #include <dtl/dtl.hpp>
@@ -18,16 +20,16 @@ std::vector<std::string> linesOf(const std::string& text) {
     return lines;
 }
 
-void addFile(std::ostream& out, const std::string& heading, const std::string& before, const std::string& after) {
+void addFile(std::ostream& out, const QString& heading, const std::string& before, const std::string& after) {
     constexpr std::size_t mostLines = 20'000; // The work grows with the square, for files that share little.
     const std::vector<std::string> old = linesOf(before);
     const std::vector<std::string> now = linesOf(after);
     if (old == now) {
         return;
     }
-    out << (out.tellp() > 0 ? "\n" : "") << heading << '\n';
+    out << (out.tellp() > 0 ? "\n" : "") << heading.toStdString() << '\n';
     if (old.size() + now.size() > mostLines) {
-        out << " It has changed, and is too long to show how.\n";
+        out << ' ' << Tr::tr("It has changed, and is too long to show how.").toStdString() << '\n';
         return;
     }
     dtl::Diff<std::string> diff(old, now);
@@ -48,9 +50,9 @@ std::string sourceDiff(const Run& before, const Run& after) {
     std::ostringstream out;
     for (const std::string& name : names) {
         const auto textIn = [&](const Run& run) { return run.sources.contains(name) ? run.sources.at(name) : ""; };
-        addFile(out, "In " + name, textIn(before), textIn(after));
+        addFile(out, Tr::tr("In %1").arg(toQt(name)), textIn(before), textIn(after));
     }
-    addFile(out, "In the experiment", before.experiment_text, after.experiment_text);
+    addFile(out, Tr::tr("In the experiment"), before.experiment_text, after.experiment_text);
     return out.str();
 }
 

@@ -1,5 +1,6 @@
 #include "bar_chart.hpp"
 
+#include "../state/strings.hpp"
 #include "scale.hpp"
 
 #include <algorithm>
@@ -47,7 +48,7 @@ void BarChart::draw(Canvas& canvas, const QRectF& area) const {
         canvas.mark(bar.item, {}, row.adjusted(-4, 1, 4, -1));
     }
     if (shown < bars.size()) {
-        canvas.write(row, Qt::AlignLeft, QString("and %1 more").arg(bars.size() - shown), canvas.ink(Tone::muted));
+        canvas.write(row, Qt::AlignLeft, Tr::tr("and %1 more").arg(bars.size() - shown), canvas.ink(Tone::muted));
     }
 }
 

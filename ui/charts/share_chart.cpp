@@ -1,5 +1,7 @@
 #include "share_chart.hpp"
 
+#include "../state/strings.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -53,7 +55,7 @@ void ShareChart::draw(Canvas& canvas, const QRectF& area) const {
         canvas.mark(bar.item, {}, line.adjusted(-4, 0, 4, 11));
     }
     if (const std::size_t rest = bars.size() - shown + omitted; rest > 0) {
-        canvas.write(line, Qt::AlignLeft, QString("and %1 more").arg(rest), muted);
+        canvas.write(line, Qt::AlignLeft, Tr::tr("and %1 more").arg(rest), muted);
     }
     line.moveBottom(area.bottom());
     for (const Key& key : legend) {

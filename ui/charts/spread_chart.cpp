@@ -1,5 +1,6 @@
 #include "spread_chart.hpp"
 
+#include "../state/strings.hpp"
 #include "scale.hpp"
 
 #include <algorithm>
@@ -97,8 +98,8 @@ void SpreadChart::draw(Canvas& canvas, const QRectF& area) const {
         canvas.write({x - 25, plot.bottom() + 3, 50, 16}, Qt::AlignHCenter,
                      (tick > 0 ? "+" : "") + QString::number(tick).replace('-', "−") + "%", muted);
     }
-    canvas.write({plot.left(), area.bottom() - 16, plot.width(), 16}, Qt::AlignHCenter, "Time against the median",
-                 muted);
+    canvas.write({plot.left(), area.bottom() - 16, plot.width(), 16}, Qt::AlignHCenter,
+                 Tr::tr("Time against the median"), muted);
     QRectF line(area.left(), area.top(), area.width(),
                 plot.height() / static_cast<double>(std::max<std::size_t>(rows.size(), 1)));
     for (std::size_t index = 0; index < rows.size(); ++index, line.translate(0, line.height())) {

@@ -69,9 +69,9 @@ QWidget* makeProcessorCard(const std::vector<Hardware>& devices, const std::vect
         figures->addWidget(makeLabel(toQt(value), "strong"), 0, place);
         figures->addWidget(makeLabel(name, "heading"), 1, place++);
     };
-    figure(format_count(hardware.compute_units), "COMPUTE UNITS");
-    figure(format_bytes(hardware.memory_bytes), "MEMORY");
-    figure(hardware.has_f64 ? "Yes" : "No", "F64");
+    figure(format_count(hardware.compute_units), Tr::tr("COMPUTE UNITS"));
+    figure(format_bytes(hardware.memory_bytes), Tr::tr("MEMORY"));
+    figure(hardware.has_f64 ? Tr::tr("Yes").toStdString() : Tr::tr("No").toStdString(), "F64");
     column->addLayout(figures);
 
     QHBoxLayout* row = makeRow(nullptr, {}, 6);
@@ -96,7 +96,7 @@ QWidget* makeUnavailableCard(const Unavailable& framework) {
     const std::size_t space = std::min(name.find(' '), name.size());
     QVBoxLayout* column =
         startCard(card, themedIcon("warning", Tone::warning),
-                  frameworkName(name.substr(0, space)) + toQt(name.substr(space)) + " is unavailable");
+                  Tr::tr("%1 is unavailable").arg(frameworkName(name.substr(0, space)) + toQt(name.substr(space))));
     column->addWidget(makeParagraph(toSentence(framework.reason), "muted"));
     if (!framework.fix.empty()) {
         column->addWidget(makeParagraph(toSentence(framework.fix), ""));
@@ -108,12 +108,12 @@ QWidget* makeHostHeader(Hosts& hosts, const std::string& name) {
     const Hosts::Host& host = hosts.named(name);
     auto* header = new QWidget;
     QVBoxLayout* column = makeColumn(header, {0, 8, 0, 0}, 8);
-    QPushButton* reconnect = makeButton("Reconnect");
+    QPushButton* reconnect = makeButton(Tr::tr("Reconnect"));
     reconnect->setObjectName("reconnect " + toQt(name));
-    reconnect->setAccessibleName("Reconnect to " + toQt(name));
-    QToolButton* remove = makeIconButton("close", plainToolTip("Remove " + toQt(name)));
+    reconnect->setAccessibleName(Tr::tr("Reconnect to %1").arg(toQt(name)));
+    QToolButton* remove = makeIconButton("close", plainToolTip(Tr::tr("Remove %1").arg(toQt(name))));
     remove->setObjectName("remove " + toQt(name));
-    remove->setAccessibleName("Remove " + toQt(name));
+    remove->setAccessibleName(Tr::tr("Remove %1").arg(toQt(name)));
     remove->setFocusPolicy(Qt::TabFocus);
     QHBoxLayout* title = makeRow(nullptr, {}, 6);
     title->addWidget(makeElidedLabel(toQt(name), "strong"), 1);
@@ -142,11 +142,11 @@ QWidget* makeHostHeader(Hosts& hosts, const std::string& name) {
     } else if (host.failed) {
         QFrame* card = makeFrame("card");
         QVBoxLayout* body = startCard(card, themedIcon("warning", Tone::warning),
-                                      host.needsCopy ? "It needs Lathe's worker" : "Not connected");
+                                      host.needsCopy ? Tr::tr("It needs Lathe's worker") : Tr::tr("Not connected"));
         body->addWidget(makeParagraph(host.message, "muted"));
         if (host.needsCopy) {
-            QPushButton* copy = makeButton("Copy Lathe's worker there", "primary");
-            copy->setToolTip("Into ~/.local/share/lathe/worker, with the libraries that it needs");
+            QPushButton* copy = makeButton(Tr::tr("Copy Lathe's worker there"), "primary");
+            copy->setToolTip(Tr::tr("Into ~/.local/share/lathe/worker, with the libraries that it needs"));
             body->addWidget(copy, 0, Qt::AlignLeft);
             QObject::connect(copy, &QPushButton::clicked, &hosts, [&hosts, name] { hosts.copyWorker(name); });
         }

@@ -30,19 +30,21 @@ enum Tab { peaksTab, propertiesTab };
 
 std::vector<TableRow> propertyRows(const Hardware& hardware) {
     std::vector<TableRow> rows;
-    const auto add = [&](const std::string& name, const std::string& value) {
+    const auto add = [&](const QString& name, const std::string& value) {
         if (!value.empty()) {
-            rows.push_back({{toQt(name), Tone::muted}, {toQt(value).simplified()}});
+            rows.push_back({{name, Tone::muted}, {toQt(value).simplified()}});
         }
     };
     const Limits& limits = hardware.limits;
-    add("Selector", hardware.id());
-    add("Driver", hardware.driver);
+    add(Tr::tr("Selector"), hardware.id());
+    add(Tr::tr("Driver"), hardware.driver);
     add("UUID", hardware.uuid);
-    add("PCI address", hardware.pci_address);
-    add("Largest group", limits.max_group_size > 0 ? format_count(limits.max_group_size, "item") : "");
-    add("Local memory for a group", limits.local_memory_bytes > 0 ? format_bytes(limits.local_memory_bytes) : "");
-    add("Largest allocation", limits.max_allocation_bytes > 0 ? format_bytes(limits.max_allocation_bytes) : "");
+    add(Tr::tr("PCI address"), hardware.pci_address);
+    add(Tr::tr("Largest group"),
+        limits.max_group_size > 0 ? Tr::plural("%1 item(s)", limits.max_group_size).toStdString() : "");
+    add(Tr::tr("Local memory for a group"),
+        limits.local_memory_bytes > 0 ? format_bytes(limits.local_memory_bytes) : "");
+    add(Tr::tr("Largest allocation"), limits.max_allocation_bytes > 0 ? format_bytes(limits.max_allocation_bytes) : "");
     for (const Property& property : hardware.properties) {
         rows.push_back({{toQt(property.name), Tone::muted}, {toQt(property.value).simplified()}});
     }
@@ -53,10 +55,10 @@ QWidget* makeHostAdder(Hosts& hosts) {
     auto* adder = new QWidget;
     auto* name = new QLineEdit;
     name->setObjectName("host");
-    name->setAccessibleName("A host to add");
-    name->setPlaceholderText("user@host, or a name from your ssh configuration");
-    QPushButton* add =
-        makeCommand("Add host", themedIcon("plus", Tone::text), "Its devices then work like this machine's");
+    name->setAccessibleName(Tr::tr("A host to add"));
+    name->setPlaceholderText(Tr::tr("user@host, or a name from your ssh configuration"));
+    QPushButton* add = makeCommand(Tr::tr("Add host"), themedIcon("plus", Tone::text),
+                                   Tr::tr("Its devices then work like this machine's"));
     QLabel* problem = makeLabel({}, "muted");
     problem->setWordWrap(true);
     problem->hide();
@@ -64,7 +66,7 @@ QWidget* makeHostAdder(Hosts& hosts) {
     row->addWidget(name, 1);
     row->addWidget(add);
     QVBoxLayout* column = makeColumn(adder, {0, 10, 0, 0}, 8);
-    column->addWidget(makeLabel("OTHER MACHINES", "heading"));
+    column->addWidget(makeLabel(Tr::tr("OTHER MACHINES"), "heading"));
     column->addLayout(row);
     column->addWidget(problem);
     const auto submit = [&hosts, name] {
@@ -88,11 +90,12 @@ QWidget* makeHostAdder(Hosts& hosts) {
 DevicesPage::DevicesPage(Runner& runner)
     : runner_(runner), cards_(makeColumn(nullptr, {}, 12)), hostCards_(makeColumn(nullptr, {}, 12)),
       badges_(new QButtonGroup(this)), title_(makeElidedLabel({}, "title")), search_(new QLineEdit),
-      tabs_(new QTabWidget), properties_(new TableModel({{"PROPERTY"}, {.title = "VALUE", .code = true}}, this)),
-      ops_(new TableModel({{"OP"}}, this)) {
+      tabs_(new QTabWidget),
+      properties_(new TableModel({{Tr::tr("PROPERTY")}, {.title = Tr::tr("VALUE"), .code = true}}, this)),
+      ops_(new TableModel({{Tr::tr("OP")}}, this)) {
     QFrame* list = makeFrame("backdrop");
     QVBoxLayout* listLayout = makeColumn(list, {18, 18, 18, 18}, 12);
-    listLayout->addWidget(makeLabel("THIS MACHINE", "heading"));
+    listLayout->addWidget(makeLabel(Tr::tr("THIS MACHINE"), "heading"));
     listLayout->addLayout(cards_);
     listLayout->addWidget(makeHostAdder(Hosts::of(runner)));
     listLayout->addLayout(hostCards_);
@@ -101,15 +104,15 @@ DevicesPage::DevicesPage(Runner& runner)
     scroller->setWidget(list);
     scroller->setWidgetResizable(true);
 
-    search_->setPlaceholderText("Search properties and ops");
+    search_->setPlaceholderText(Tr::tr("Search properties and ops"));
     search_->setFixedWidth(260);
     search_->addAction(themedIcon("search"), QLineEdit::LeadingPosition);
     QHBoxLayout* header = makeRow(nullptr, {14, 16, 16, 6}, 16);
     header->addWidget(title_, 1);
     header->addWidget(search_);
-    tabs_->addTab(makePeaksView(runner), "Peaks");
-    tabs_->addTab(makeSearchedTable(properties_, "properties"), "Properties");
-    tabs_->addTab(makeSearchedTable(ops_, "ops"), "Op support");
+    tabs_->addTab(makePeaksView(runner), Tr::tr("Peaks"));
+    tabs_->addTab(makeSearchedTable(properties_, "properties"), Tr::tr("Properties"));
+    tabs_->addTab(makeSearchedTable(ops_, "ops"), Tr::tr("Op support"));
     QFrame* details = makeFrame("panel");
     QVBoxLayout* detailLayout = makeColumn(details);
     detailLayout->addLayout(header);
@@ -141,7 +144,8 @@ QTreeView* DevicesPage::makeSearchedTable(TableModel* model, const QString& name
     matching->setFilterKeyColumn(-1);
     matching->setFilterCaseSensitivity(Qt::CaseInsensitive);
     connect(search_, &QLineEdit::textChanged, matching, &QSortFilterProxyModel::setFilterFixedString);
-    QTreeView* table = makeTable(matching, "No " + name + " to show.");
+    QTreeView* table =
+        makeTable(matching, name == "ops" ? Tr::tr("No ops to show.") : Tr::tr("No properties to show."));
     table->setObjectName(name);
     return table;
 }
@@ -171,7 +175,7 @@ void DevicesPage::listCards() {
         cards_->addWidget(makeUnavailableCard(framework));
     }
     if (!runner_.hardwareComplete()) {
-        cards_->addWidget(makeLabel("Looking for devices…", "muted"));
+        cards_->addWidget(makeLabel(Tr::tr("Looking for devices…"), "muted"));
     }
     clearLayout(hostCards_);
     Hosts& hosts = Hosts::of(runner_);
@@ -196,10 +200,10 @@ void DevicesPage::listDetails() {
         return;
     }
     const Hardware& hardware = runner_.hardware().devices[index];
-    title_->setText(tabs_->currentIndex() == peaksTab ? "What each device can do at best"
+    title_->setText(tabs_->currentIndex() == peaksTab ? Tr::tr("What each device can do at best")
                     : tabs_->currentIndex() == propertiesTab
-                        ? frameworkName(hardware.id()) + " on " + toQt(hardware.name)
-                        : "Ops on each device");
+                        ? Tr::tr("%1 on %2").arg(frameworkName(hardware.id()), toQt(hardware.name))
+                        : Tr::tr("Ops on each device"));
     properties_->setRows(propertyRows(hardware));
 }
 

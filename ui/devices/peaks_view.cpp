@@ -20,7 +20,7 @@ namespace {
 
 TableCell cellFor(Peak peak, const Peaks* peaks) {
     if (peaks == nullptr || !peaks->figures.contains(peak)) {
-        return {"not measured", Tone::muted};
+        return {Tr::tr("not measured"), Tone::muted};
     }
     const Figure& figure = peaks->figures.at(peak);
     return {toQt(format_peak(peak, *peaks)),
@@ -34,11 +34,13 @@ class PeaksView final : public QWidget {
 public:
     explicit PeaksView(Runner& runner)
         : runner_(runner),
-          measure_(makeCommand("Measure peaks", themedIcon("run", Tone::onAccent),
-                               "Takes a few seconds for each device, which should be idle", "primary")),
-          stop_(makeCommand("Stop", themedIcon("stop", Tone::bad), "Devices that are done keep their peaks")),
-          progress_(new QProgressBar), status_(makeElidedLabel({}, "muted")), model_(new TableModel({{"PEAK"}}, this)),
-          table_(makeTable(model_, {})), roofs_(new ChartView), bandwidths_(new ChartView) {
+          measure_(makeCommand(Tr::tr("Measure peaks"), themedIcon("run", Tone::onAccent),
+                               Tr::tr("Takes a few seconds for each device, which should be idle"), "primary")),
+          stop_(makeCommand(Tr::tr("Stop"), themedIcon("stop", Tone::bad),
+                            Tr::tr("Devices that are done keep their peaks"))),
+          progress_(new QProgressBar), status_(makeElidedLabel({}, "muted")),
+          model_(new TableModel({{Tr::tr("PEAK")}}, this)), table_(makeTable(model_, {})), roofs_(new ChartView),
+          bandwidths_(new ChartView) {
         stop_->setObjectName("stop measuring");
         table_->setObjectName("peaks");
         table_->setSizeAdjustPolicy(QAbstractScrollArea::AdjustToContents);
@@ -91,7 +93,7 @@ private:
         if (!isVisible()) {
             return;
         }
-        std::vector<TableColumn> columns{{"PEAK"}};
+        std::vector<TableColumn> columns{{Tr::tr("PEAK")}};
         std::vector<TableRow> rows;
         for (const PeakInfo& info : peak_table()) {
             rows.push_back({{.text = toQt(info.label), .tip = toQt(info.meaning)}});
@@ -113,24 +115,25 @@ private:
             }
             problem += toSentence(runner_.peaks().problem(device));
         }
-        columns.push_back({"MEANING"});
+        columns.push_back({Tr::tr("MEANING")});
         for (const PeakInfo& info : peak_table()) {
             rows[static_cast<std::size_t>(info.peak)].push_back({toQt(info.meaning), Tone::muted});
         }
         model_->setTable(std::move(columns), std::move(rows));
-        roofs_->setChart(rooflineChart(measured), "Each device's roofline appears here.");
-        bandwidths_->setChart(bandwidthChart(measured), "Its bandwidth for data of each size appears here.");
+        roofs_->setChart(rooflineChart(measured), Tr::tr("Each device's roofline appears here."));
+        bandwidths_->setChart(bandwidthChart(measured), Tr::tr("Its bandwidth for data of each size appears here."));
 
         const bool busy = runner_.measuring();
         measure_->setEnabled(!busy && runner_.hardwareComplete());
         stop_->setVisible(busy);
         progress_->setVisible(busy);
-        status_->setText(busy                 ? "Measuring…"
-                         : !problem.isEmpty() ? problem
-                         : measured.empty()   ? "Once they are measured, each verdict says what limits the kernel."
-                                              : QDateTime::fromMSecsSinceEpoch(oldest).toString(
-                                                    "'Measured on' yyyy-MM-dd 'at' HH:mm. ") +
-                                                  toSentence(crowded ? crowded_warning : ""));
+        status_->setText(
+            busy                 ? Tr::tr("Measuring…")
+            : !problem.isEmpty() ? problem
+            : measured.empty()
+                ? Tr::tr("Once they are measured, each verdict says what limits the kernel.")
+                : QDateTime::fromMSecsSinceEpoch(oldest).toString(Tr::tr("'Measured on' yyyy-MM-dd 'at' HH:mm.")) +
+                      ' ' + toSentence(crowded ? crowded_warning : ""));
         status_->setToolTip(plainToolTip(status_->text()));
     }
 

@@ -14,7 +14,7 @@ namespace {
 template <typename Types>
 QString namesOf(const Types& types) {
     if (types.size() == all_element_types().size()) {
-        return "every type";
+        return Tr::tr("every type");
     }
     QStringList names;
     for (const ElementType type : types) {
@@ -41,7 +41,7 @@ Support supportOf(const OpCatalog& catalog, const std::string& op, const std::st
 }
 
 void fillSupportTable(TableModel& table, const OpCatalog& catalog, const std::vector<Hardware>& devices) {
-    std::vector<TableColumn> columns{{.title = "OP", .code = true}, {"PLUGIN"}};
+    std::vector<TableColumn> columns{{.title = Tr::tr("OP"), .code = true}, {Tr::tr("PLUGIN")}};
     for (const Hardware& device : devices) {
         columns.push_back({toQt(device.id()).toUpper()});
         columns.push_back({.title = "", .code = true});
@@ -51,16 +51,17 @@ void fillSupportTable(TableModel& table, const OpCatalog& catalog, const std::ve
         TableRow row{{.text = toQt(op.name), .tip = toQt(op.summary)}, {toQt(op.plugin), Tone::muted}};
         for (const Hardware& device : devices) {
             const Support support = supportOf(catalog, op.name, device.id());
-            row.push_back(support.implementations.empty() ? TableCell{"none", Tone::muted, themedIcon("unchecked")}
-                                                          : TableCell{support.implementations.join(", "), Tone::text,
-                                                                      iconOf(Status::correct), support.detail});
+            row.push_back(support.implementations.empty()
+                              ? TableCell{Tr::tr("none"), Tone::muted, themedIcon("unchecked")}
+                              : TableCell{support.implementations.join(", "), Tone::text, iconOf(Status::correct),
+                                          support.detail});
             row.push_back({support.types, Tone::muted, {}, support.detail});
         }
         rows.push_back(std::move(row));
     }
     for (const ModuleFailure& failure : catalog.failures) {
         TableRow row{{toQt(std::filesystem::path(failure.file).filename().string())},
-                     {"did not load", Tone::warning, iconOf(Severity::warning), toQt(failure.reason)}};
+                     {Tr::tr("did not load"), Tone::warning, iconOf(Severity::warning), toQt(failure.reason)}};
         row.resize(columns.size());
         row.back() = devices.empty() ? row.back() : TableCell{toQt(failure.reason), Tone::muted};
         rows.push_back(std::move(row));

@@ -2,6 +2,7 @@
 
 #include "../look/controls.hpp"
 #include "../look/table_model.hpp"
+#include "../state/strings.hpp"
 
 #include <QCompleter>
 #include <QHeaderView>
@@ -19,7 +20,8 @@ using Sci = QsciScintillaBase;
 } // namespace
 
 Completion::Completion(QsciScintilla* editor)
-    : QObject(editor), editor_(editor), model_(new TableModel({{.title = "Usage", .code = true}, {"Help"}}, this)),
+    : QObject(editor), editor_(editor),
+      model_(new TableModel({{.title = Tr::tr("Usage"), .code = true}, {Tr::tr("Help")}}, this)),
       completer_(new QCompleter(model_, this)) {
     QTreeView* popup = withRole(makeTable(model_, {}), "popup");
     popup->setHeaderHidden(true);

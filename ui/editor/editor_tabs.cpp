@@ -86,8 +86,8 @@ void EditorTabs::syncTabs() {
         if (editor == nullptr) {
             editor = new CodeEditor(dialectOf(file.name, file.text), file.text);
             editor->setPlaceholder(workspace_.document().manuscript().untitled()
-                                       ? "Paste an OpenCL, CUDA or C++ kernel, and press Ctrl+R.\n"
-                                         "Its arguments and launch are guessed from its signature."
+                                       ? Tr::tr("Paste an OpenCL, CUDA or C++ kernel, and press Ctrl+R.\n"
+                                                "Its arguments and launch are guessed from its signature.")
                                        : "");
             tabs_->insertTab(index, editor, {});
             connect(editor, &CodeEditor::cursorPositionChanged, this, &EditorTabs::cursorMoved);

@@ -1,6 +1,7 @@
 #include "find_bar.hpp"
 
 #include "../look/controls.hpp"
+#include "../state/strings.hpp"
 #include "code_editor.hpp"
 
 #include <QGuiApplication>
@@ -33,16 +34,16 @@ QToolButton* makeOption(const QString& text, const QString& tip) {
 } // namespace
 
 FindBar::FindBar(std::function<CodeEditor*()> editor)
-    : editor_(std::move(editor)), findRow_(new QWidget), replaceRow_(new QWidget), needle_(makeField("Find")),
-      replacement_(makeField("Replace with")), line_(makeField("Go to line")),
-      matchCase_(makeOption("Aa", "Match case")), wholeWords_(makeOption("Word", "Whole words only")),
-      count_(makeLabel({}, "muted")) {
+    : editor_(std::move(editor)), findRow_(new QWidget), replaceRow_(new QWidget), needle_(makeField(Tr::tr("Find"))),
+      replacement_(makeField(Tr::tr("Replace with"))), line_(makeField(Tr::tr("Go to line"))),
+      matchCase_(makeOption(Tr::tr("Aa"), Tr::tr("Match case"))),
+      wholeWords_(makeOption(Tr::tr("Word"), Tr::tr("Whole words only"))), count_(makeLabel({}, "muted")) {
     withRole(this, "strip");
-    QToolButton* previous = makeIconButton("up", "Previous match (Shift+F3)");
-    QToolButton* next = makeIconButton("down", "Next match (F3)");
-    QToolButton* closer = makeIconButton("close", "Close (Esc)");
-    QPushButton* one = makeButton("Replace", "small");
-    QPushButton* all = makeButton("Replace all", "small");
+    QToolButton* previous = makeIconButton("up", Tr::tr("Previous match (Shift+F3)"));
+    QToolButton* next = makeIconButton("down", Tr::tr("Next match (F3)"));
+    QToolButton* closer = makeIconButton("close", Tr::tr("Close (Esc)"));
+    QPushButton* one = makeButton(Tr::tr("Replace"), "small");
+    QPushButton* all = makeButton(Tr::tr("Replace all"), "small");
 
     QHBoxLayout* finding = makeRow(findRow_, {}, 6);
     for (QWidget* widget : std::initializer_list<QWidget*>{needle_, count_, matchCase_, wholeWords_, previous, next}) {
@@ -129,14 +130,14 @@ std::vector<FindBar::Match> FindBar::matches() const {
 void FindBar::select(long from, bool forwards) {
     const std::vector<Match> found = matches();
     if (found.empty()) {
-        count_->setText(needle_->text().isEmpty() ? "" : "No matches");
+        count_->setText(needle_->text().isEmpty() ? "" : Tr::tr("No matches"));
         return;
     }
     const std::size_t before =
         std::count_if(found.begin(), found.end(), [&](const Match& match) { return match.start < from; });
     const std::size_t index = (before + (forwards ? 0 : found.size() - 1)) % found.size();
     editor_()->SendScintilla(Sci::SCI_SETSEL, found[index].start, found[index].end);
-    count_->setText(QString("%1 of %2").arg(index + 1).arg(found.size()));
+    count_->setText(Tr::tr("%1 of %2").arg(index + 1).arg(found.size()));
 }
 
 void FindBar::replace(bool all) {
@@ -160,7 +161,7 @@ void FindBar::replace(bool all) {
     });
     target->endUndoAction();
     if (all) {
-        count_->setText(QString("%1 replaced").arg(found.size()));
+        count_->setText(Tr::tr("%1 replaced").arg(found.size()));
     } else {
         select(next, true);
     }

@@ -16,7 +16,7 @@ FixBar::FixBar(Workspace& workspace)
     : workspace_(workspace), message_(makeElidedLabel()), value_(withRole(new QLineEdit, "field")),
       button_(makeButton({}, "small")) {
     withRole(this, "alert");
-    value_->setPlaceholderText("value");
+    value_->setPlaceholderText(Tr::tr("value"));
     value_->setMaximumWidth(120);
     QHBoxLayout* layout = makeRow(this, {14, 6, 10, 6});
     layout->addWidget(message_, 1);
@@ -37,9 +37,9 @@ void FixBar::refresh() {
             value_->clear();
         }
         const bool define = !missingName_.empty();
-        message_->setText(define ? toQt(missingName_) + " is not defined. Did the host code supply it?"
-                                 : toQt(diagnostic.missing_header) + " was not found.");
-        button_->setText(define ? "Add as a parameter" : "Add an include folder…");
+        message_->setText(define ? Tr::tr("%1 is not defined. Did the host code supply it?").arg(toQt(missingName_))
+                                 : Tr::tr("%1 was not found.").arg(toQt(diagnostic.missing_header)));
+        button_->setText(define ? Tr::tr("Add as a parameter") : Tr::tr("Add an include folder…"));
         value_->setVisible(define);
         show();
         return;
@@ -49,7 +49,7 @@ void FixBar::refresh() {
 
 void FixBar::accept() {
     if (missingName_.empty()) {
-        auto* dialog = new QFileDialog(window(), "Add an include folder");
+        auto* dialog = new QFileDialog(window(), Tr::tr("Add an include folder"));
         dialog->setAttribute(Qt::WA_DeleteOnClose);
         dialog->setFileMode(QFileDialog::Directory);
         connect(dialog, &QFileDialog::fileSelected, this,

@@ -3,6 +3,7 @@
 #include "../look/controls.hpp"
 #include "../look/icons.hpp"
 #include "../look/table_model.hpp"
+#include "../state/strings.hpp"
 #include "page_view.hpp"
 
 #include <QDesktopServices>
@@ -14,15 +15,15 @@
 namespace lathe::ui {
 
 HelpWindow::HelpWindow(QWidget* owner)
-    : QWidget(owner, Qt::Window), search_(new QLineEdit), model_(new TableModel({{"PAGE"}}, this)),
-      list_(makeTable(model_, "No page has that.")), view_(new PageView) {
-    setWindowTitle("Lathe's manual");
+    : QWidget(owner, Qt::Window), search_(new QLineEdit), model_(new TableModel({{Tr::tr("PAGE")}}, this)),
+      list_(makeTable(model_, Tr::tr("No page has that."))), view_(new PageView) {
+    setWindowTitle(Tr::tr("Lathe's manual"));
     search_->setObjectName("Search the manual");
-    search_->setAccessibleName("Search the manual");
-    search_->setPlaceholderText("Search");
+    search_->setAccessibleName(Tr::tr("Search the manual"));
+    search_->setPlaceholderText(Tr::tr("Search"));
     search_->addAction(themedIcon("search"), QLineEdit::LeadingPosition);
     list_->setObjectName("manual pages");
-    list_->setAccessibleName("Pages");
+    list_->setAccessibleName(Tr::tr("Pages"));
     list_->setHeaderHidden(true);
     QFrame* backdrop = makeFrame("panel");
     QVBoxLayout* side = makeColumn(nullptr, {}, 8);

@@ -2,6 +2,7 @@
 
 #include "../look/controls.hpp"
 #include "../look/theme.hpp"
+#include "../state/strings.hpp"
 #include "manual.hpp"
 
 #include <QAbstractTextDocumentLayout>
@@ -14,7 +15,7 @@ namespace lathe::ui {
 PageView::PageView() {
     withRole(this, "prose");
     setObjectName("manual page");
-    setAccessibleName("Page of the manual");
+    setAccessibleName(Tr::tr("Page of the manual"));
     setOpenLinks(false);
 }
 

@@ -153,7 +153,7 @@ void Course::setBusy(bool grading, bool awaitsRun) {
 }
 
 QString Course::doing() const {
-    return grading_ ? "Checking the goals…" : "";
+    return grading_ ? Tr::tr("Checking the goals…") : "";
 }
 
 void Course::stop() {
@@ -194,7 +194,7 @@ void Course::reset() {
                     document->setText(file.name, file.text);
                 }
             };
-            emit workspace_.noticed({"reset", "The starter is back.", false, {{"Undo", undo}}});
+            emit workspace_.noticed({"reset", Tr::tr("The starter is back."), false, {{Tr::tr("Undo"), undo}}});
         });
     });
 }

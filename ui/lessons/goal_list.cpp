@@ -27,7 +27,7 @@ GoalList::GoalList(const Course& course, std::function<void(int)> goToLine)
     setWidget(makeFrame("panel"));
     setWidgetResizable(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    setAccessibleName("Goals");
+    setAccessibleName(Tr::tr("Goals"));
     rows_ = makeColumn(widget(), {16, 0, 12, 0}, 5);
     connect(&course, &Course::gradeChanged, this, &GoalList::refresh);
     connect(&course, &Course::sessionChanged, this, [this] { shown_.clear(); });
@@ -81,7 +81,7 @@ void GoalList::addGoal(std::size_t index, bool explained) {
     const QString title = toQt(in_language(goal.title, language));
 
     QLabel* mark = makeLabel();
-    mark->setObjectName(QString("Goal %1").arg(index + 1));
+    mark->setObjectName(Tr::tr("Goal %1").arg(index + 1));
     mark->setAccessibleName(title + ": " + toQt(to_string(result.outcome)));
     const Tone tone = old || !(met || missed) ? Tone::muted : met ? Tone::good : Tone::bad;
     mark->setPixmap(themedIcon(met      ? "correct"
@@ -97,7 +97,7 @@ void GoalList::addGoal(std::size_t index, bool explained) {
     heading->addWidget(name, 1);
     words->addLayout(heading);
     if (result.line > 0) {
-        QPushButton* place = makeButton(QString("Line %1").arg(result.line), "field");
+        QPushButton* place = makeButton(Tr::tr("Line %1").arg(result.line), "field");
         connect(place, &QPushButton::clicked, this, [this, line = result.line] { goToLine_(line); });
         heading->addWidget(place, 0, Qt::AlignTop);
     }

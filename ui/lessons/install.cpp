@@ -2,6 +2,7 @@
 #include "../shell/features.hpp"
 #include "../shell/gallery.hpp"
 #include "../shell/main_window.hpp"
+#include "../state/strings.hpp"
 #include "course.hpp"
 #include "lesson_panel.hpp"
 #include "lesson_shelf.hpp"
@@ -16,7 +17,7 @@ void installLessons(MainWindow& window) {
     Course* course = &panel->course();
     window.follow(*course);
     QAction* check =
-        window.addRunCommand("Check the &lesson", {"Ctrl+Return", "Ctrl+Enter"}, [course] { course->check(); });
+        window.addRunCommand(Tr::tr("Check the &lesson"), {"Ctrl+Return", "Ctrl+Enter"}, [course] { course->check(); });
     check->setEnabled(false);
     QObject::connect(course, &Course::sessionChanged, check,
                      [check, course] { check->setEnabled(course->session().has_value()); });

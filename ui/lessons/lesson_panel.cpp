@@ -24,16 +24,16 @@ LessonPanel::LessonPanel(Workspace& workspace, EditorTabs& editors)
     reader_->setWidget(makeFrame("panel"));
     reader_->setWidgetResizable(true);
     reader_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    reader_->setAccessibleName("The lesson's text");
+    reader_->setAccessibleName(Tr::tr("The lesson's text"));
     QVBoxLayout* page = makeColumn(reader_->widget(), {16, 12, 12, 14});
     text_ = makeColumn(nullptr, {}, 10);
     page->addLayout(text_);
     page->addStretch(1);
 
     solutionNote_ = makeFrame("notice");
-    QPushButton* back = makeButton("Back to my work", "small");
+    QPushButton* back = makeButton(Tr::tr("Back to my work"), "small");
     QHBoxLayout* note = makeRow(solutionNote_, {16, 6, 12, 6});
-    note->addWidget(makeElidedLabel("This is the solution."), 1);
+    note->addWidget(makeElidedLabel(Tr::tr("This is the solution.")), 1);
     note->addWidget(back);
 
     QVBoxLayout* column = makeColumn(this);
@@ -61,8 +61,8 @@ LessonPanel::LessonPanel(Workspace& workspace, EditorTabs& editors)
 QWidget* LessonPanel::makeHeader() {
     place_ = makeElidedLabel({}, "heading");
     title_ = makeElidedLabel({}, "title");
-    previous_ = makeIconButton("left", "Previous lesson");
-    following_ = makeIconButton("right", "Following lesson");
+    previous_ = makeIconButton("left", Tr::tr("Previous lesson"));
+    following_ = makeIconButton("right", Tr::tr("Following lesson"));
     cuda_ = makeChip("CUDA");
     opencl_ = makeChip("OpenCL");
     QHBoxLayout* upper = makeRow(nullptr, {}, 0);
@@ -94,18 +94,18 @@ QWidget* LessonPanel::makeFooter() {
     tally_ = makeElidedLabel({}, "remark");
     tally_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     QHBoxLayout* heading = makeRow(nullptr, {16, 0, 12, 0});
-    heading->addWidget(makeLabel("GOALS", "heading"));
+    heading->addWidget(makeLabel(Tr::tr("GOALS"), "heading"));
     heading->addWidget(tally_, 1);
 
-    QPushButton* check = makeCommand("Check", themedIcon("correct", Tone::onAccent),
-                                     "Run, and judge the goals (Ctrl+Return)", "primary");
-    hint_ = makeButton("Hint");
+    QPushButton* check = makeCommand(Tr::tr("Check"), themedIcon("correct", Tone::onAccent),
+                                     Tr::tr("Run, and judge the goals (Ctrl+Return)"), "primary");
+    hint_ = makeButton(Tr::tr("Hint"));
     hint_->setObjectName("Hint");
-    solution_ = makeButton("Solution");
-    solution_->setToolTip("Opens the solution. Your own work is kept.");
-    reset_ = makeButton("Reset");
-    reset_->setToolTip("Brings back the starter. It can be undone.");
-    next_ = makeCommand("Next lesson", themedIcon("right", Tone::onAccent), {}, "primary");
+    solution_ = makeButton(Tr::tr("Solution"));
+    solution_->setToolTip(Tr::tr("Opens the solution. Your own work is kept."));
+    reset_ = makeButton(Tr::tr("Reset"));
+    reset_->setToolTip(Tr::tr("Brings back the starter. It can be undone."));
+    next_ = makeCommand(Tr::tr("Next lesson"), themedIcon("right", Tone::onAccent), {}, "primary");
     QHBoxLayout* commands = makeRow(nullptr, {16, 2, 12, 0}, 6);
     commands->addWidget(check);
     commands->addStretch(1);
@@ -142,7 +142,8 @@ void LessonPanel::showSession() {
         return;
     }
     const bool alone = session->series.size() == 1;
-    place_->setText(alone ? "LESSON" : QString("LESSON %1 OF %2").arg(session->place + 1).arg(session->series.size()));
+    place_->setText(alone ? Tr::tr("LESSON")
+                          : Tr::tr("LESSON %1 OF %2").arg(session->place + 1).arg(session->series.size()));
     title_->setText(toQt(session->lesson.title));
     previous_->setEnabled(session->place > 0);
     following_->setEnabled(session->place + 1 < session->series.size());
@@ -179,7 +180,7 @@ void LessonPanel::addHint(std::size_t index) {
     const Course::Session& session = *course_->session();
     QFrame* card = makeFrame("segments");
     QVBoxLayout* column = makeColumn(card, {10, 7, 10, 8}, 3);
-    column->addWidget(makeLabel(QString("HINT %1 OF %2").arg(index + 1).arg(session.lesson.hints.size()), "heading"));
+    column->addWidget(makeLabel(Tr::tr("HINT %1 OF %2").arg(index + 1).arg(session.lesson.hints.size()), "heading"));
     column->addWidget(makeProse(toQt(in_language(session.lesson.hints[index], session.work.language))));
     text_->addWidget(card);
 }
@@ -193,13 +194,13 @@ void LessonPanel::showGrade() {
     const Score score = judged ? judged->score() : Score();
     const bool last = session->place + 1 == session->series.size();
     const QString before = toQt(session->progress.in_words());
-    tally_->setText(course_->checking() ? "Checking…"
-                    : course_->stale()  ? "Edited since the check"
-                    : score.passed()
-                        ? (last && !session->work.solution ? "All met. That was the last lesson." : "All met")
-                    : judged           ? QString("%1 of %2 met").arg(score.met).arg(score.goals)
-                    : before.isEmpty() ? "Not checked yet"
-                                       : "So far: " + before);
+    tally_->setText(course_->checking() ? Tr::tr("Checking…")
+                    : course_->stale()  ? Tr::tr("Edited since the check")
+                    : score.passed()   ? (last && !session->work.solution ? Tr::tr("All met. That was the last lesson.")
+                                                                          : Tr::tr("All met"))
+                    : judged           ? Tr::tr("%1 of %2 met").arg(score.met).arg(score.goals)
+                    : before.isEmpty() ? Tr::tr("Not checked yet")
+                                       : Tr::tr("So far: %1").arg(before));
     next_->setVisible(score.passed() && !last && !session->work.solution);
     hint_->setVisible(!session->lesson.hints.empty());
     hint_->setEnabled(session->progress.hints < session->lesson.hints.size());

@@ -33,7 +33,7 @@ Card* makeCard(const QString& icon, Tone tone, const QString& title, const QStri
 LessonShelf::LessonShelf(std::function<void(const fs::path&)> chosen)
     : chosen_(std::move(chosen)), tally_(makeElidedLabel({}, "remark")), grid_(new QGridLayout) {
     QHBoxLayout* heading = makeRow(nullptr, {}, 12);
-    heading->addWidget(makeLabel("LESSONS", "heading"));
+    heading->addWidget(makeLabel(Tr::tr("LESSONS"), "heading"));
     heading->addWidget(tally_, 1);
     grid_->setSpacing(6);
     for (int column = 0; column < cardsInRow; ++column) {
@@ -67,7 +67,7 @@ std::vector<LessonShelf::Entry> LessonShelf::entries() {
             entry.passed = progress.passed();
             entry.state = entry.begun ? toQt(progress.in_words()) : entry.summary;
         } catch (const Error& error) {
-            entry.state = "It cannot be read";
+            entry.state = Tr::tr("It cannot be read");
             entry.summary = toSentence(error.what());
         }
     }
@@ -77,8 +77,8 @@ std::vector<LessonShelf::Entry> LessonShelf::entries() {
 void LessonShelf::list(const std::vector<Entry>& found) {
     clearLayout(grid_);
     const auto done = std::count_if(found.begin(), found.end(), [](const Entry& entry) { return entry.passed; });
-    tally_->setText(done == 0 ? "Learn GPU programming in CUDA or OpenCL. No GPU is needed."
-                              : QString("%1 of %2 done").arg(done).arg(found.size()));
+    tally_->setText(done == 0 ? Tr::tr("Learn GPU programming in CUDA or OpenCL. No GPU is needed.")
+                              : Tr::tr("%1 of %2 done").arg(done).arg(found.size()));
     int place = 0;
     for (const Entry& entry : found) {
         const Tone tone = entry.passed ? Tone::good : entry.begun ? Tone::accent : Tone::muted;
@@ -92,11 +92,11 @@ void LessonShelf::list(const std::vector<Entry>& found) {
         ++place;
         connect(card, &QPushButton::clicked, this, [this, folder = entry.folder] { chosen_(folder); });
     }
-    Card* other = makeCard("folder", Tone::muted, "Other lessons…", "A teacher's folder");
+    Card* other = makeCard("folder", Tone::muted, Tr::tr("Other lessons…"), Tr::tr("A teacher's folder"));
     grid_->addWidget(other, place / cardsInRow, place % cardsInRow);
     connect(other, &QPushButton::clicked, this, [this] {
-        QFileDialog* dialog =
-            makeFileDialog(window(), "Open a lesson, or a folder of lessons", QDir::homePath().toStdString(), chosen_);
+        QFileDialog* dialog = makeFileDialog(window(), Tr::tr("Open a lesson, or a folder of lessons"),
+                                             QDir::homePath().toStdString(), chosen_);
         dialog->setFileMode(QFileDialog::Directory);
         dialog->open();
     });

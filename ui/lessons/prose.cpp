@@ -2,6 +2,7 @@
 
 #include "../look/controls.hpp"
 #include "../look/theme.hpp"
+#include "../state/strings.hpp"
 
 #include <QDesktopServices>
 #include <QPainter>
@@ -114,7 +115,7 @@ void addDiagram(QBoxLayout* column, const QByteArray& svg, const QString& descri
     if (diagram->valid()) {
         column->addWidget(diagram.release());
     } else {
-        column->addWidget(wrapping(makeLabel("The lesson's diagram.svg cannot be drawn.", "muted")));
+        column->addWidget(wrapping(makeLabel(Tr::tr("The lesson's diagram.svg cannot be drawn."), "muted")));
     }
 }
 
@@ -163,7 +164,7 @@ void addLessonText(QBoxLayout* column, const QString& markdown, const QByteArray
     }
     flush();
     if (!drawn) {
-        addDiagram(column, diagram, "Diagram");
+        addDiagram(column, diagram, Tr::tr("Diagram"));
     }
 }
 

@@ -26,10 +26,11 @@ QString entryFor(std::size_t index, const StepResult& step) {
 class OccupancyTab final : public RunTab {
 public:
     explicit OccupancyTab(Workspace& workspace)
-        : RunTab(workspace, "occupancy tab"), picker_(makePicker("Step for occupancy", "small")),
+        : RunTab(workspace, "occupancy tab"), picker_(makePicker(Tr::tr("Step for occupancy"), "small")),
           headline_(makeParagraph("strong")), needs_(makeParagraph("remark")),
           curve_(new ChartView([this](std::size_t items) { return describe(items); })),
-          heading_(makeLabel("GROUPS THAT ONE MULTIPROCESSOR HOLDS, BY EACH LIMIT", "heading")), bars_(new ChartView) {
+          heading_(makeLabel(Tr::tr("GROUPS THAT ONE MULTIPROCESSOR HOLDS, BY EACH LIMIT"), "heading")),
+          bars_(new ChartView) {
         curve_->setObjectName("occupancy");
         bars_->setObjectName("allowances");
         QHBoxLayout* header = makeRow();
@@ -54,9 +55,11 @@ private:
         }
         const std::size_t index = offer(*picker_, entries, first.value_or(0));
         const StepResult* step = run == nullptr || entries.empty() ? nullptr : &run->steps[index];
-        found_ = step != nullptr
-                     ? occupancy_of(*run, *step)
-                     : StepOccupancy{.sentence = "run a kernel on an NVIDIA GPU to see how well it fills it"};
+        found_ =
+            step != nullptr
+                ? occupancy_of(*run, *step)
+                : StepOccupancy{.sentence =
+                                    Tr::tr("run a kernel on an NVIDIA GPU to see how well it fills it").toStdString()};
         const bool known = step != nullptr && found_.processor != nullptr;
         headline_->setText(known ? sentenceOf(found_.sentence) : QString());
         needs_->setText(known ? needsOf(hardware_of(*run, *step)) : QString());
@@ -73,14 +76,15 @@ private:
     [[nodiscard]] QString needsOf(const Hardware& hardware) const {
         const GroupNeeds& needs = found_.needs;
         QStringList facts{toQt(hardware.architecture),
-                          needs.items > 0 ? "groups of " + toQt(format_count(needs.items)) : QString(),
-                          toQt(format_count(needs.registers, "register") + " an item"),
-                          toQt(format_bytes(needs.local_bytes) + " of local memory"),
-                          found_.waves > 0 ? toQt(format_number(found_.waves) + " waves") : QString()};
+                          needs.items > 0 ? Tr::tr("groups of %1").arg(toQt(format_count(needs.items))) : QString(),
+                          Tr::plural("%1 register(s) an item", needs.registers),
+                          Tr::tr("%1 of local memory").arg(toQt(format_bytes(needs.local_bytes))),
+                          found_.waves > 0 ? Tr::tr("%1 waves").arg(toQt(format_number(found_.waves))) : QString()};
         facts.removeAll(QString());
-        return facts.join("  ·  ") + (hardware.framework == "cuda"
-                                          ? ""
-                                          : "\nOpenCL has no figure of its own, so this one follows CUDA's rules.");
+        return facts.join("  ·  ") +
+               (hardware.framework == "cuda"
+                    ? ""
+                    : '\n' + Tr::tr("OpenCL has  no figure of its own, so this one follows CUDA's rules."));
     }
 
     static std::shared_ptr<BarChart> barsOf(const Occupancy& occupancy) {
@@ -98,8 +102,8 @@ private:
     [[nodiscard]] QString describe(std::size_t items) const {
         const Occupancy there =
             theoretical_occupancy(*found_.processor, {items, found_.needs.registers, found_.needs.local_bytes});
-        return QString("Groups of %1: %2, with %3 on a multiprocessor")
-            .arg(QString::number(items), toQt(format_share(there.share)), toQt(format_count(there.groups, "group")));
+        return Tr::tr("Groups of %1: %2, with %3 on a multiprocessor")
+            .arg(QString::number(items), toQt(format_share(there.share)), Tr::plural("%1 group(s)", there.groups));
     }
 
     QComboBox* picker_;
@@ -114,12 +118,13 @@ private:
 class CountersTab final : public RunTab {
 public:
     explicit CountersTab(Workspace& workspace)
-        : RunTab(workspace, "counters tab"), picker_(makePicker("Kernel for counters", "small")),
+        : RunTab(workspace, "counters tab"), picker_(makePicker(Tr::tr("Kernel for counters"), "small")),
           title_(makeElidedLabel({}, "code")), reason_(makeParagraph("muted")),
-          model_(new TableModel({{"COUNTER"}, {"VALUE", true}, {"EXPECTED", true}, {"MEANING"}}, this)),
+          model_(new TableModel(
+              {{Tr::tr("COUNTER")}, {Tr::tr("VALUE"), true}, {Tr::tr("EXPECTED"), true}, {Tr::tr("MEANING")}}, this)),
           table_(makeTable(model_, {})) {
-        QPushButton* read = makeButton("Read counters", "field");
-        read->setToolTip("Runs the experiment, and then each kernel again for its counters");
+        QPushButton* read = makeButton(Tr::tr("Read counters"), "field");
+        read->setToolTip(Tr::tr("Runs the experiment, and then each kernel again for its counters"));
         table_->setObjectName("counters");
         reason_->setAlignment(Qt::AlignCenter);
         reason_->setContentsMargins(40, 0, 40, 20);
@@ -165,10 +170,11 @@ private:
         title_->setText(read && entries.size() == 1 ? toQt(entry.counters->kernel) : QString());
         table_->setVisible(read);
         reason_->setVisible(!read);
-        reason_->setText(entry.step != nullptr
-                             ? toSentence("no counters: " + why_no_counters(*run, *entry.step))
-                             : "On CUDA, counters tell what a kernel really did: its traffic to DRAM and L2, its hit "
-                               "rates, its achieved occupancy, and how well its accesses coalesce.");
+        reason_->setText(
+            entry.step != nullptr
+                ? toSentence(Tr::tr("no counters: %1").arg(toQt(why_no_counters(*run, *entry.step))).toStdString())
+                : Tr::tr("On CUDA, counters tell what a kernel really did: its traffic to DRAM and L2, its hit "
+                         "rates, its achieved occupancy, and how well its accesses coalesce."));
         model_->setRows(read ? rowsOf(*run, *entry.step, *entry.counters) : std::vector<TableRow>());
     }
 
@@ -178,22 +184,25 @@ private:
         for (const CounterInfo& info : counter_table()) {
             const auto found = counters.values.find(std::string(info.key));
             const bool bounded = theory && info.key == "achieved_occupancy";
-            rows.push_back(
-                {{toQt(info.label)},
-                 found == counters.values.end()
-                     ? TableCell{"not read", Tone::muted, {}, "The device lacks it, or the kernel does none of this."}
-                     : TableCell{toQt(format_counter(info.unit, found->second))},
-                 {bounded ? "≤ " + toQt(format_counter(info.unit, theory->share)) : "", Tone::muted},
-                 {toQt(info.meaning), Tone::muted, {}, toQt(info.meaning)}});
+            rows.push_back({{toQt(info.label)},
+                            found == counters.values.end()
+                                ? TableCell{Tr::tr("not read"),
+                                            Tone::muted,
+                                            {},
+                                            Tr::tr("The device lacks it, or the kernel does none of this.")}
+                                : TableCell{toQt(format_counter(info.unit, found->second))},
+                            {bounded ? "≤ " + toQt(format_counter(info.unit, theory->share)) : "", Tone::muted},
+                            {toQt(info.meaning), Tone::muted, {}, toQt(info.meaning)}});
         }
         const auto read = counters.values.find("dram_read_bytes");
         const auto written = counters.values.find("dram_write_bytes");
         if (read != counters.values.end() && written != counters.values.end()) {
             const bool declared = step.bytes > 0 && step.counters.size() == 1;
-            const QString meaning = "Less than was declared means that caches served the rest; more, that bytes were "
-                                    "fetched in vain or twice.";
+            const QString meaning =
+                Tr::tr("Less than was declared means that caches served the rest; more, that bytes were "
+                       "fetched in vain or twice.");
             rows.insert(rows.begin(),
-                        {{"DRAM in all"},
+                        {{Tr::tr("DRAM in all")},
                          {toQt(format_counter(CounterUnit::bytes, read->second + written->second))},
                          {declared ? toQt(format_counter(CounterUnit::bytes, step.bytes)) : "", Tone::muted},
                          {meaning, Tone::muted, {}, meaning}});

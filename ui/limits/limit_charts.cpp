@@ -78,7 +78,7 @@ void addRoofs(XyChart& chart, const DeviceRoofs& device, double left, double rig
         const double middle = std::sqrt(left * *top / cache);
         addLine(chart, device, Style::dashes,
                 {{left, left * cache},
-                 {middle, middle * cache, {}, "cache: " + toQt(format_rate(cache, "B/s"))},
+                 {middle, middle * cache, {}, Tr::tr("cache: %1").arg(toQt(format_rate(cache, "B/s")))},
                  {*top / cache, *top},
                  {ridge, *top}});
     }
@@ -98,7 +98,7 @@ Axis rateAxis(const char* unit) {
 
 std::shared_ptr<XyChart> rooflineChart(const std::vector<DeviceRoofs>& devices, const std::vector<WorkMark>& marks) {
     auto chart = std::make_shared<XyChart>();
-    chart->x = {.title = "Operations per byte", .logarithmic = true};
+    chart->x = {.title = Tr::tr("Operations per byte"), .logarithmic = true};
     chart->y = rateAxis("FLOP/s");
     double left = 0.1;
     double right = 10;
@@ -127,7 +127,7 @@ std::shared_ptr<XyChart> rooflineChart(const std::vector<DeviceRoofs>& devices, 
 
 std::shared_ptr<XyChart> bandwidthChart(const std::vector<DeviceRoofs>& devices, const std::vector<WorkMark>& marks) {
     auto chart = std::make_shared<XyChart>();
-    chart->x = {.title = "Size of the data", .logarithmic = true, .label = [](double bytes) {
+    chart->x = {.title = Tr::tr("Size of the data"), .logarithmic = true, .label = [](double bytes) {
                     return asTick(format_bytes(static_cast<std::uint64_t>(bytes)));
                 }};
     chart->y = rateAxis("B/s");
@@ -168,21 +168,21 @@ std::shared_ptr<XyChart> bandwidthChart(const std::vector<DeviceRoofs>& devices,
 std::shared_ptr<XyChart> occupancyChart(const Multiprocessor& processor, const GroupNeeds& needs,
                                         std::size_t largestGroup) {
     auto chart = std::make_shared<XyChart>();
-    chart->x = {.title = "Items in a group", .ticks = {0, 128, 256, 384, 512, 640, 768, 896, 1024}};
-    chart->y = {.title = "Theoretical occupancy",
+    chart->x = {.title = Tr::tr("Items in a group"), .ticks = {0, 128, 256, 384, 512, 640, 768, 896, 1024}};
+    chart->y = {.title = Tr::tr("Theoretical occupancy"),
                 .label = [](double share) { return toQt(format_share(share)); },
                 .ticks = {0, 0.25, 0.5, 0.75, 1}};
     const auto pointAt = [&](std::size_t items) {
         const double share = theoretical_occupancy(processor, {items, needs.registers, needs.local_bytes}).share;
         return XyChart::Point{static_cast<double>(items), share, items};
     };
-    XyChart::Series curve{.name = "With the same registers and local memory", .style = Style::curve};
+    XyChart::Series curve{.name = Tr::tr("With the same registers and local memory"), .style = Style::curve};
     for (std::size_t items = Multiprocessor::warp_size; items <= largestGroup; items += Multiprocessor::warp_size) {
         curve.points.push_back(pointAt(items));
     }
     chart->series.push_back(std::move(curve));
     if (needs.items > 0) {
-        chart->series.push_back({"This run", Style::marks, Tone::warning, {pointAt(needs.items)}});
+        chart->series.push_back({Tr::tr("This run"), Style::marks, Tone::warning, {pointAt(needs.items)}});
     }
     return chart;
 }

@@ -19,12 +19,12 @@ namespace {
 class RooflineTab final : public RunTab {
 public:
     explicit RooflineTab(Workspace& workspace)
-        : RunTab(workspace, "roofline tab"), arithmetic_(makeChip("Arithmetic")), bandwidth_(makeChip("Bandwidth")),
-          measure_(makeMeasureButton(workspace)),
+        : RunTab(workspace, "roofline tab"), arithmetic_(makeChip(Tr::tr("Arithmetic"))),
+          bandwidth_(makeChip(Tr::tr("Bandwidth"))), measure_(makeMeasureButton(workspace)),
           view_(new ChartView([this](std::size_t item) { return plotted_.at(item).tip; })),
           advice_(makeParagraph("muted")) {
-        arithmetic_->setToolTip("Operations a second, over the operations for each byte moved");
-        bandwidth_->setToolTip("Bytes a second, over the size of the data");
+        arithmetic_->setToolTip(Tr::tr("Operations a second, over the operations for each byte moved"));
+        bandwidth_->setToolTip(Tr::tr("Bytes a second, over the size of the data"));
         view_->setObjectName("roofline");
         QHBoxLayout* header = makeRow(nullptr, {}, 4);
         header->addWidget(arithmetic_);
@@ -95,19 +95,20 @@ private:
         view_->setChart(!drawn                    ? nullptr
                         : bandwidth_->isChecked() ? bandwidthChart(devices_, marks_)
                                                   : rooflineChart(devices_, marks_),
-                        limit.sentence.empty() ? "A run that passes appears here, under the peaks of its device."
-                                               : sentenceOf(limit.sentence));
+                        limit.sentence.empty()
+                            ? Tr::tr("A run that passes appears here, under the peaks of its device.")
+                            : sentenceOf(limit.sentence));
         view_->setSelected(selected);
         advice_->setText(adviceFor(limit));
-        measure_->setText(limit.bottleneck ? "Measure again" : "Measure peaks");
+        measure_->setText(limit.bottleneck ? Tr::tr("Measure again") : Tr::tr("Measure peaks"));
     }
 
     [[nodiscard]] QString adviceFor(const Explanation& limit) const {
         if (limit.bottleneck && arithmetic_->isChecked() && limit.work.flops == 0) {
-            return "This step declares no 'flops', so it has no place here. Bandwidth shows it.";
+            return Tr::tr("This step declares no 'flops', so it has no place here. Bandwidth shows it.");
         }
         if (limit.bottleneck && limit.work.bytes == 0 && limit.work.flops > 0) {
-            return "Declare the step's 'bytes' too, to give it a place here.";
+            return Tr::tr("Declare the step's 'bytes' too, to give it a place here.");
         }
         return sentenceOf(limit.advice);
     }
@@ -128,7 +129,7 @@ private:
                                                   ? bandwidth.value_or(0)
                                                   : 0});
 
-        const QString number = QString("Run %1").arg(run.number);
+        const QString number = Tr::tr("Run %1").arg(run.number);
         marks_.push_back({step.device, limit.work,
                           shown && run.steps.size() > 1 ? toQt(step.name)
                           : shown && run.number > 0     ? number

@@ -54,8 +54,8 @@ std::size_t RunTab::offer(QComboBox& picker, const QStringList& entries, std::si
 }
 
 QPushButton* makeMeasureButton(Workspace& workspace) {
-    QPushButton* button = makeButton("Measure peaks", "field");
-    button->setToolTip("Takes a few seconds, once for each device and driver");
+    QPushButton* button = makeButton(Tr::tr("Measure peaks"), "field");
+    button->setToolTip(Tr::tr("Takes a few seconds, once for each device and driver"));
     Runner* runner = &workspace.runner();
     QObject::connect(runner, &Runner::busyChanged, button,
                      [button, runner] { button->setDisabled(runner->measuring()); });
@@ -68,7 +68,7 @@ QPushButton* makeMeasureButton(Workspace& workspace) {
                                            [&](const StepResult& step) { return step.device == device.id(); }));
         });
         if (devices.empty()) {
-            emit workspace.noticed({"peaks", "This machine has no device of that run that could be measured."});
+            emit workspace.noticed({"peaks", Tr::tr("This machine has no device of that run that could be measured.")});
         } else {
             runner->measurePeaks(devices);
         }

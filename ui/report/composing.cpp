@@ -98,10 +98,10 @@ const std::vector<FormatInfo>& reportFormats() {
     static const std::vector<FormatInfo> formats{
         {ReportFormat::html, "html", "HTML", {".html", ".htm"}},
         {ReportFormat::pdf, "pdf", "PDF", {".pdf"}},
-        {ReportFormat::markdown, "markdown", "Markdown with pictures", {".md", ".markdown"}},
+        {ReportFormat::markdown, "markdown", Tr::tr("Markdown with pictures"), {".md", ".markdown"}},
         {ReportFormat::csv, "csv", "CSV", {".csv"}},
         {ReportFormat::json, "json", "JSON", {".json"}},
-        {ReportFormat::google, "google", "JSON as Google Benchmark writes it", {".json"}}};
+        {ReportFormat::google, "google", Tr::tr("JSON as Google Benchmark writes it"), {".json"}}};
     return formats;
 }
 

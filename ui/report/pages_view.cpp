@@ -1,5 +1,7 @@
 #include "pages_view.hpp"
 
+#include "../state/strings.hpp"
+
 #include <QKeyEvent>
 #include <QPainter>
 #include <QScrollBar>
@@ -13,7 +15,7 @@ constexpr int gap = 18;
 
 PagesView::PagesView() {
     setFrameShape(QFrame::NoFrame);
-    setAccessibleName("The report's pages");
+    setAccessibleName(Tr::tr("The report's pages"));
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     verticalScrollBar()->setSingleStep(40);
     connect(&Theme::instance(), &Theme::changed, this, &PagesView::fitScrollBar);

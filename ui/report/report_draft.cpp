@@ -31,11 +31,11 @@ ReportDraft::Offer storedOffer(const std::filesystem::path& file) {
     const QString format = "yyyy-MM-dd-HHmmss";
     const QDateTime time = QDateTime::fromString(stem.left(format.size()), format);
     if (!time.isValid()) {
-        return {keyOf(file), "Benchmarks", stem};
+        return {keyOf(file), Tr::tr("Benchmarks"), stem};
     }
     const QString name = stem.mid(format.size() + 1);
     const QString when = QLocale::c().toString(time, "d MMM HH:mm");
-    return {keyOf(file), "Benchmarks", name, when, name + " of " + when};
+    return {keyOf(file), Tr::tr("Benchmarks"), name, when, name + " of " + when};
 }
 
 } // namespace
@@ -82,16 +82,16 @@ void ReportDraft::listOffers() {
     std::vector<Offer> offers;
     offers.reserve(added_.size() + stored_.size());
     for (const std::filesystem::path& file : added_) {
-        offers.push_back({keyOf(file), "Files", toQt(file.filename().string())});
+        offers.push_back({keyOf(file), Tr::tr("Files"), toQt(file.filename().string())});
     }
     std::transform(stored_.begin(), stored_.end(), std::back_inserter(offers), storedOffer);
     if (const TuningResult& result = tuning_.findings()->result; !result.rows.empty()) {
-        offers.push_back({"tuning", "Tuning", toQt(result.title),
-                          toQt(format_count(result.rows.size(), "configuration")), "tuning"});
+        offers.push_back({"tuning", Tr::tr("Tuning"), toQt(result.title),
+                          Tr::plural("%1 configuration(s)", result.rows.size()), "tuning"});
     }
     for (const RunSummary& run : workspace_.history().runs()) {
         const QString variant = run.variant.empty() ? "" : " " + toQt(run.variant);
-        offers.push_back({QString("run:%1").arg(run.id), "Runs of " + workspace_.title(),
+        offers.push_back({QString("run:%1").arg(run.id), Tr::tr("Runs of %1").arg(workspace_.title()),
                           QString("#%1 ").arg(run.number) + toQt(run.device_id) + variant,
                           toQt(run.time.samples > 0 ? format_time(run.time.median) : label(run.status)),
                           QString("run %1").arg(run.number), run.status});
@@ -226,10 +226,11 @@ void ReportDraft::exportTo(const std::filesystem::path& file, ReportFormat forma
         }
         writeReport(material, file, format);
         return [this, name = toQt(file.string())] {
-            emit workspace_.noticed({"report",
-                                     "Wrote " + name + ".",
-                                     false,
-                                     {{"Open", [name] { QDesktopServices::openUrl(QUrl::fromLocalFile(name)); }}}});
+            emit workspace_.noticed(
+                {"report",
+                 Tr::tr("Wrote %1.").arg(name),
+                 false,
+                 {{Tr::tr("Open"), [name] { QDesktopServices::openUrl(QUrl::fromLocalFile(name)); }}}});
         };
     });
 }

@@ -25,8 +25,9 @@ namespace lathe::ui {
 
 ReportPage::ReportPage(Workspace& workspace, Tuning& tuning)
     : workspace_(workspace), draft_(workspace, tuning), offers_(new QTreeWidget), view_(new PagesView),
-      count_(makeElidedLabel({}, "remark")), export_(makeCommand("Export", themedIcon("export", Tone::onAccent),
-                                                                 "Write the report as a file (Ctrl+E)", "primary")) {
+      count_(makeElidedLabel({}, "remark")),
+      export_(makeCommand(Tr::tr("Export"), themedIcon("export", Tone::onAccent),
+                          Tr::tr("Write the report as a file (Ctrl+E)"), "primary")) {
     withRole(this, "panel");
     QSplitter* halves = makeSplitter(Qt::Horizontal, makeChoices(), makePreview(), 27);
     makeColumn(this)->addWidget(halves);
@@ -39,15 +40,15 @@ QWidget* ReportPage::makeChoices() {
     QFrame* panel = makeFrame("panel");
     QVBoxLayout* column = makeColumn(panel, {14, 10, 14, 12}, 6);
 
-    QPushButton* add = makeButton("Add files…", "small");
-    add->setToolTip("Results of 'lathe bench', T4 results or Kernel Tuner caches");
+    QPushButton* add = makeButton(Tr::tr("Add files…"), "small");
+    add->setToolTip(Tr::tr("Results of 'lathe bench', T4 results or Kernel Tuner caches"));
     connect(add, &QPushButton::clicked, this, &ReportPage::askForFiles);
     QHBoxLayout* header = makeRow();
-    header->addWidget(makeLabel("RESULTS", "heading"), 1);
+    header->addWidget(makeLabel(Tr::tr("RESULTS"), "heading"), 1);
     header->addWidget(add);
     column->addLayout(header);
     offers_->setObjectName("offers");
-    offers_->setAccessibleName("Results to report on");
+    offers_->setAccessibleName(Tr::tr("Results to report on"));
     offers_->setColumnCount(2);
     offers_->setHeaderHidden(true);
     offers_->setRootIsDecorated(false);
@@ -62,16 +63,16 @@ QWidget* ReportPage::makeChoices() {
 
     auto* title = new QLineEdit(draft_.settings().title, panel);
     title->setObjectName("report title");
-    title->setAccessibleName("Title");
-    title->setPlaceholderText("The results' own");
+    title->setAccessibleName(Tr::tr("Title"));
+    title->setPlaceholderText(Tr::tr("The results' own"));
     connect(title, &QLineEdit::textChanged, this,
             [this](const QString& text) { change([&](Material& settings) { settings.title = text; }); });
     auto* notes = withRole(new QTextEdit(panel), "prose");
     notes->setObjectName("report notes");
-    notes->setAccessibleName("Notes");
+    notes->setAccessibleName(Tr::tr("Notes"));
     notes->setAcceptRichText(false);
     notes->setTabChangesFocus(true);
-    notes->setPlaceholderText("What was measured, and why");
+    notes->setPlaceholderText(Tr::tr("What was measured, and why"));
     notes->setPlainText(draft_.settings().notes);
     notes->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
     notes->setMinimumHeight(scaled(56));
@@ -81,11 +82,11 @@ QWidget* ReportPage::makeChoices() {
         column->addSpacing(8);
         column->addWidget(makeLabel(text, "heading"));
     };
-    heading("TITLE");
+    heading(Tr::tr("TITLE"));
     column->addWidget(title);
-    heading("NOTES");
+    heading(Tr::tr("NOTES"));
     column->addWidget(notes, 2);
-    heading("SECTIONS");
+    heading(Tr::tr("SECTIONS"));
     column->addLayout(makeSections());
     return panel;
 }
@@ -93,10 +94,14 @@ QWidget* ReportPage::makeChoices() {
 QLayout* ReportPage::makeSections() {
     auto* grid = new QGridLayout;
     grid->setSpacing(4);
-    for (int index = 0; index < sectionNames().size(); ++index) {
+    // In the order of Section.
+    const QStringList names{Tr::tr("Summary"), Tr::tr("Comparison"),    Tr::tr("Throughput"), Tr::tr("Devices"),
+                            Tr::tr("Tables"),  Tr::tr("Distributions"), Tr::tr("Roofline"),   Tr::tr("Tuning"),
+                            Tr::tr("Source"),  Tr::tr("Method"),        Tr::tr("Environment")};
+    for (int index = 0; index < names.size(); ++index) {
         const auto section = static_cast<Section>(index);
-        const QString& name = sectionNames()[index];
-        auto* box = new QCheckBox(name.left(1).toUpper() + name.mid(1));
+
+        auto* box = new QCheckBox(names[index]);
         box->setChecked(draft_.settings().has(section));
         connect(box, &QCheckBox::toggled, this, [this, section](bool on) {
             change([&](Material& settings) {
@@ -113,8 +118,8 @@ QLayout* ReportPage::makeSections() {
 }
 
 QWidget* ReportPage::makePreview() {
-    QComboBox* paper = makePicker("Paper", "small");
-    paper->addItems({"A4", "Letter"});
+    QComboBox* paper = makePicker(Tr::tr("Paper"), "small");
+    paper->addItems({"A4", Tr::tr("Letter")});
     paper->setCurrentIndex(static_cast<int>(draft_.settings().paper));
     connect(paper, &QComboBox::currentIndexChanged, this,
             [this](int index) { change([&](Material& settings) { settings.paper = static_cast<Paper>(index); }); });
@@ -127,7 +132,7 @@ QWidget* ReportPage::makePreview() {
     export_->setMenu(menu);
     QFrame* bar = makeFrame("headline");
     QHBoxLayout* row = makeRow(bar, {18, 7, 14, 7});
-    row->addWidget(makeLabel("PREVIEW", "heading"));
+    row->addWidget(makeLabel(Tr::tr("PREVIEW"), "heading"));
     row->addWidget(count_, 1);
     row->addWidget(paper);
     row->addWidget(export_);
@@ -168,12 +173,13 @@ void ReportPage::showOffers() {
 
 void ReportPage::showPages() {
     const std::shared_ptr<const Pages>& pages = draft_.pages();
-    view_->setPages(pages,
-                    draft_.offers().empty()
-                        ? "There is nothing to report on yet.\nRun (Ctrl+R), benchmark (Ctrl+Shift+R) or tune (F6) an "
-                          "experiment, or add a result file."
-                        : "Tick the results that go into the report.");
-    count_->setText(pages ? toQt(format_count(pages->pages.size(), "page")) : "");
+    view_->setPages(
+        pages,
+        draft_.offers().empty()
+            ? Tr::tr("There is nothing to report on yet.\nRun (Ctrl+R), benchmark (Ctrl+Shift+R) or tune (F6) an "
+                     "experiment, or add a result file.")
+            : Tr::tr("Tick the results that go into the report."));
+    count_->setText(pages ? Tr::plural("%1 page(s)", pages->pages.size()) : "");
     export_->setEnabled(pages != nullptr);
 }
 
@@ -184,10 +190,10 @@ void ReportPage::offerExports() {
 }
 
 void ReportPage::askForFiles() {
-    QFileDialog* dialog = makeFileDialog(window(), "Add results to the report", workspace_.document().workingFolder(),
-                                         [](const auto&) {});
+    QFileDialog* dialog = makeFileDialog(window(), Tr::tr("Add results to the report"),
+                                         workspace_.document().workingFolder(), [](const auto&) {});
     dialog->setFileMode(QFileDialog::ExistingFiles);
-    dialog->setNameFilters({"Results (*.json *.gz)", "All files (*)"});
+    dialog->setNameFilters({Tr::tr("Results (*.json *.gz)"), Tr::tr("All files (*)")});
     connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& files) {
         for (const QString& file : files) {
             draft_.addFile(file.toStdString());
@@ -197,9 +203,9 @@ void ReportPage::askForFiles() {
 }
 
 void ReportPage::askToExport(const FormatInfo& info) {
-    QFileDialog* dialog =
-        makeFileDialog(window(), "Export the report as " + info.label, workspace_.document().workingFolder(),
-                       [this, format = info.format](const auto& file) { draft_.exportTo(file, format); });
+    QFileDialog* dialog = makeFileDialog(
+        window(), Tr::tr("Export the report as %1").arg(info.label), workspace_.document().workingFolder(),
+        [this, format = info.format](const auto& file) { draft_.exportTo(file, format); });
     static const QRegularExpression others(R"(\W+)", QRegularExpression::UseUnicodePropertiesOption);
     QStringList words =
         (draft_.pages() ? draft_.pages()->title : QString()).toLower().left(60).split(others, Qt::SkipEmptyParts);

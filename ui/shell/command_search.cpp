@@ -3,6 +3,7 @@
 #include "../look/controls.hpp"
 #include "../look/icons.hpp"
 #include "../look/table_model.hpp"
+#include "../state/strings.hpp"
 
 #include <QHeaderView>
 #include <QKeyEvent>
@@ -32,9 +33,9 @@ void collect(const QList<QAction*>& actions, const QString& menu, std::vector<Co
 
 CommandSearch::CommandSearch(QWidget* window, const QMenuBar& menus)
     : Sheet(window, {600, 400}), menus_(menus), query_(new QLineEdit),
-      model_(new TableModel({{"Menu"}, {"Command"}, {"Keys", true}}, this)),
-      table_(makeTable(model_, "No command matches.")) {
-    query_->setPlaceholderText("Search commands");
+      model_(new TableModel({{Tr::tr("Menu")}, {Tr::tr("Command")}, {Tr::tr("Keys"), true}}, this)),
+      table_(makeTable(model_, Tr::tr("No command matches."))) {
+    query_->setPlaceholderText(Tr::tr("Search commands"));
     query_->addAction(themedIcon("search"), QLineEdit::LeadingPosition);
     table_->setHeaderHidden(true);
     table_->setFocusPolicy(Qt::NoFocus);

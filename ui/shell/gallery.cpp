@@ -19,10 +19,10 @@ namespace fs = std::filesystem;
 
 Gallery::Gallery(QWidget* window, Runner& runner)
     : Sheet(window, {1100, 720}), examples_(new QGridLayout), recents_(new QGridLayout), pages_(new QStackedWidget),
-      ops_(new OpBrowser(runner, "Open as an experiment")) {
-    auto* blank = new Card("plus", "Blank kernel", "Paste OpenCL, CUDA or C++, and run it", false);
-    auto* browse = new Card("folder", "Open a file", "An experiment, kernel or tuning file", false);
-    auto* operations = new Card("gallery", "Operations", "BLAS and neural network ops to try", false);
+      ops_(new OpBrowser(runner, Tr::tr("Open as an experiment"))) {
+    auto* blank = new Card("plus", Tr::tr("Blank kernel"), Tr::tr("Paste OpenCL, CUDA or C++, and run it"), false);
+    auto* browse = new Card("folder", Tr::tr("Open a file"), Tr::tr("An experiment, kernel or tuning file"), false);
+    auto* operations = new Card("gallery", Tr::tr("Operations"), Tr::tr("BLAS and neural network ops to try"), false);
     QHBoxLayout* starts = makeRow(nullptr, {}, 10);
     starts->addWidget(blank, 1);
     starts->addWidget(operations, 1);
@@ -37,14 +37,14 @@ Gallery::Gallery(QWidget* window, Runner& runner)
     grid->setHorizontalSpacing(22);
     grid->setVerticalSpacing(10);
     QVBoxLayout* fresh = makeColumn(nullptr, {}, 10);
-    fresh->addWidget(makeLabel("NEW", "heading"));
+    fresh->addWidget(makeLabel(Tr::tr("NEW"), "heading"));
     fresh->addLayout(starts);
     fresh->addSpacing(8);
-    fresh->addWidget(makeLabel("EXAMPLES", "heading"));
+    fresh->addWidget(makeLabel(Tr::tr("EXAMPLES"), "heading"));
     fresh->addLayout(examples_);
     fresh->addStretch(1);
     QVBoxLayout* old = makeColumn(nullptr, {}, 10);
-    old->addWidget(makeLabel("RECENT", "heading"));
+    old->addWidget(makeLabel(Tr::tr("RECENT"), "heading"));
     old->addLayout(recents_);
     old->addStretch(1);
     grid->addLayout(fresh, 1, 0);
@@ -57,13 +57,13 @@ Gallery::Gallery(QWidget* window, Runner& runner)
     scroller->setWidget(page);
     scroller->setWidgetResizable(true);
 
-    QToolButton* closer = makeIconButton("close", "Close (Esc)");
+    QToolButton* closer = makeIconButton("close", Tr::tr("Close (Esc)"));
     QHBoxLayout* header = makeRow(nullptr, {18, 12, 10, 14});
-    header->addWidget(makeLabel("Gallery", "title"));
+    header->addWidget(makeLabel(Tr::tr("Gallery"), "title"));
     header->addSpacing(16);
     auto* tabs = new QTabBar;
-    tabs->addTab("Start");
-    tabs->addTab("Operations");
+    tabs->addTab(Tr::tr("Start"));
+    tabs->addTab(Tr::tr("Operations"));
     header->addWidget(tabs);
     header->addStretch();
     header->addWidget(closer);
@@ -144,11 +144,12 @@ std::vector<Gallery::Entry> Gallery::recents() {
             if (work && work->solution) {
                 continue;
             }
-            const QString place = work                  ? "Lesson in " + toQt(lessons::name_of(work->language))
+            const QString place = work ? Tr::tr("Lesson in %1").arg(toQt(lessons::name_of(work->language)))
                                   : kind.savesInPlace() ? toQt(path.parent_path().string())
-                                  : kind.untitled()     ? "Never saved"
-                                                        : "Example";
-            entries.push_back({toQt(path.filename().string()), edited ? "Unsaved edits · " + place : place, path});
+                                  : kind.untitled()     ? Tr::tr("Never saved")
+                                                        : Tr::tr("Example");
+            entries.push_back(
+                {toQt(path.filename().string()), edited ? Tr::tr("Unsaved edits") + " · " + place : place, path});
         }
     }
     return entries;

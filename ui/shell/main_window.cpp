@@ -24,6 +24,7 @@
 #include "notice_bar.hpp"
 #include "run_bar.hpp"
 #include "step_sheet.hpp"
+#include "translations.hpp"
 
 #include <QDragEnterEvent>
 #include <QFileDialog>
@@ -40,6 +41,7 @@ namespace lathe::ui {
 void prepareApplication() {
     // QApplication hands the user's locale to the C library, where a German one would read "1.5" as 1.
     std::setlocale(LC_NUMERIC, "C");
+    installTranslations(QLocale());
     const Appearance appearance = loadAppearance();
     Theme::instance().apply(appearance.dark, appearance.percent);
     QGuiApplication::setWindowIcon(QIcon(":/lathe/icons/lathe.svg"));
@@ -170,20 +172,20 @@ void MainWindow::showTitle() {
 }
 
 void MainWindow::askToOpen() {
-    QFileDialog* dialog =
-        makeFileDialog(this, "Open", workspace_->document().workingFolder(), [this](const auto& file) { open(file); });
+    QFileDialog* dialog = makeFileDialog(this, Tr::tr("Open"), workspace_->document().workingFolder(),
+                                         [this](const auto& file) { open(file); });
     dialog->setFileMode(QFileDialog::ExistingFile);
-    dialog->setNameFilters({"Experiments, kernels, lessons, traces and results (*.lathe.toml lesson.toml *.cl *.cu "
-                            "*.cpp *.ptx *.cubin *.json *.gz)",
-                            "Tensors (" + tensorPatterns() + ")", "All files (*)"});
+    dialog->setNameFilters({Tr::tr("Experiments, kernels, lessons, traces and results (%1)")
+                                .arg("*.lathe.toml lesson.toml *.cl *.cu *.cpp *.ptx *.cubin *.json *.gz"),
+                            Tr::tr("Tensors (%1)").arg(tensorPatterns()), Tr::tr("All files (*)")});
     dialog->open();
 }
 
 void MainWindow::askForKernelFile() {
-    QFileDialog* dialog = makeFileDialog(this, "Add a kernel as a step", workspace_->document().workingFolder(),
+    QFileDialog* dialog = makeFileDialog(this, Tr::tr("Add a kernel as a step"), workspace_->document().workingFolder(),
                                          [this](const auto& file) { steps_->addKernelFile(file); });
     dialog->setFileMode(QFileDialog::ExistingFile);
-    dialog->setNameFilters({"Kernels (*.cl *.cu *.cpp *.ptx *.cubin)", "All files (*)"});
+    dialog->setNameFilters({Tr::tr("Kernels (*.cl *.cu *.cpp *.ptx *.cubin)"), Tr::tr("All files (*)")});
     dialog->open();
 }
 
@@ -192,10 +194,10 @@ void MainWindow::askToSaveAs() {
         return;
     }
     QFileDialog* dialog =
-        makeFileDialog(this, "Save the experiment and its files", workspace_->document().workingFolder(),
+        makeFileDialog(this, Tr::tr("Save the experiment and its files"), workspace_->document().workingFolder(),
                        [this](const auto& file) { workspace_->document().saveAs(file); });
     dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setNameFilter("Experiments (*.lathe.toml)");
+    dialog->setNameFilter(Tr::tr("Experiments (*.lathe.toml)"));
     dialog->selectFile(toQt(workspace_->document().experimentFile().name));
     dialog->open();
 }
@@ -215,11 +217,11 @@ void MainWindow::askToExport() {
     }
     if (!errands_->canExport()) {
         emit workspace_->noticed(
-            {"errand", "Run the experiment first: the program is written for the selected run.", false});
+            {"errand", Tr::tr("Run the experiment first: the program is written for the selected run."), false});
         return;
     }
     QFileDialog* dialog =
-        makeFileDialog(this, "Name a new folder for the program", workspace_->document().workingFolder(),
+        makeFileDialog(this, Tr::tr("Name a new folder for the program"), workspace_->document().workingFolder(),
                        [this](const auto& folder) { errands_->exportProgram(folder); });
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->selectFile(toQt(workspace_->document().experimentFile().name).remove(toQt(experiment_suffix)) + "-program");

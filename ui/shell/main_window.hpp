@@ -66,7 +66,8 @@ private:
     void addRunMenu();
     void addViewMenu(QBoxLayout* modeBar);
     void addHelpMenu();
-    void addMode(QMenu* menu, QBoxLayout* modeBar, const QString& name, const QString& key, QWidget* page);
+    void addMode(QMenu* menu, QBoxLayout* modeBar, const QString& name, const QString& icon, const QString& key,
+                 QWidget* page);
 
     void showTitle();
     void askToOpen();
@@ -92,7 +93,7 @@ private:
     QAction* stop_ = nullptr;
 };
 
-/// Call once a QApplication exists: restores the C locale and applies the user's theme.
+/// Call once a QApplication exists: restores the C locale and applies the user's language and theme.
 void prepareApplication();
 
 } // namespace lathe::ui

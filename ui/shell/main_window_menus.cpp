@@ -11,6 +11,7 @@
 #include "../report/report_page.hpp"
 #include "../state/activity.hpp"
 #include "../state/preferences.hpp"
+#include "../state/strings.hpp"
 #include "../state/tuning.hpp"
 #include "../state/workspace.hpp"
 #include "../tensors/tensor_view.hpp"
@@ -56,26 +57,26 @@ void MainWindow::follow(Activity& activity) {
 }
 
 void MainWindow::addFileMenu() {
-    QMenu* menu = menuBar()->addMenu("&File");
+    QMenu* menu = menuBar()->addMenu(Tr::tr("&File"));
     Document* document = &workspace_->document();
-    addCommand(menu, "&Gallery…", {"Ctrl+N"}, [this] { gallery_->present(); });
-    addCommand(menu, "&Blank kernel", {"Ctrl+Shift+N"}, [document] { document->openBlank(); });
-    addCommand(menu, "O&perations…", {"Ctrl+Shift+O"}, [this] { gallery_->presentOps(); });
-    addCommand(menu, "&Open…", {"Ctrl+O"}, [this] { askToOpen(); });
+    addCommand(menu, Tr::tr("&Gallery…"), {"Ctrl+N"}, [this] { gallery_->present(); });
+    addCommand(menu, Tr::tr("&Blank kernel"), {"Ctrl+Shift+N"}, [document] { document->openBlank(); });
+    addCommand(menu, Tr::tr("O&perations…"), {"Ctrl+Shift+O"}, [this] { gallery_->presentOps(); });
+    addCommand(menu, Tr::tr("&Open…"), {"Ctrl+O"}, [this] { askToOpen(); });
     menu->addSeparator();
-    addCommand(menu, "&Save", {"Ctrl+S"}, [this, document] {
+    addCommand(menu, Tr::tr("&Save"), {"Ctrl+S"}, [this, document] {
         emit workspace_->typingWanted();
         document->save();
     });
-    addCommand(menu, "Save &as…", {"Ctrl+Shift+S"}, [this] { askToSaveAs(); });
-    addCommand(menu, "&Discard unsaved edits", {}, [document] { document->revert(); });
-    addCommand(menu, "&Export the program, tuning, trace or report…", {"Ctrl+E"}, [this] { askToExport(); });
+    addCommand(menu, Tr::tr("Save &as…"), {"Ctrl+Shift+S"}, [this] { askToSaveAs(); });
+    addCommand(menu, Tr::tr("&Discard unsaved edits"), {}, [document] { document->revert(); });
+    addCommand(menu, Tr::tr("&Export the program, tuning, trace or report…"), {"Ctrl+E"}, [this] { askToExport(); });
     menu->addSeparator();
-    addCommand(menu, "&Quit", {"Ctrl+Q"}, [this] { close(); });
+    addCommand(menu, Tr::tr("&Quit"), {"Ctrl+Q"}, [this] { close(); });
 }
 
 void MainWindow::addEditMenu() {
-    QMenu* menu = menuBar()->addMenu("&Edit");
+    QMenu* menu = menuBar()->addMenu(Tr::tr("&Edit"));
     const auto edit = [&](const QString& text, const QStringList& keys, const std::function<void(CodeEditor&)>& act) {
         addCommand(menu, text, keys, [this, act] {
             if (CodeEditor* editor = bench_->editors().current(); editor != nullptr && bench_->isVisible()) {
@@ -95,16 +96,16 @@ void MainWindow::addEditMenu() {
             }
         });
     };
-    retrace("&Undo", "Ctrl+Z", &CodeEditor::undo);
-    retrace("&Redo", "Ctrl+Shift+Z", &CodeEditor::redo);
+    retrace(Tr::tr("&Undo"), "Ctrl+Z", &CodeEditor::undo);
+    retrace(Tr::tr("&Redo"), "Ctrl+Shift+Z", &CodeEditor::redo);
     menu->addSeparator();
-    edit("Cu&t", {"Ctrl+X"}, &CodeEditor::cut);
-    edit("&Copy", {"Ctrl+C"}, &CodeEditor::copy);
-    edit("&Paste", {"Ctrl+V"}, &CodeEditor::paste);
-    addCommand(menu, "Paste a ta&ble into a new window", {"Ctrl+Shift+V"},
+    edit(Tr::tr("Cu&t"), {"Ctrl+X"}, &CodeEditor::cut);
+    edit(Tr::tr("&Copy"), {"Ctrl+C"}, &CodeEditor::copy);
+    edit(Tr::tr("&Paste"), {"Ctrl+V"}, &CodeEditor::paste);
+    addCommand(menu, Tr::tr("Paste a ta&ble into a new window"), {"Ctrl+Shift+V"},
                [] { TensorWindow::openNew(TensorSource::ofClipboard()); });
     menu->addSeparator();
-    addCommand(menu, "&Find", {"Ctrl+F"}, [this, bar] {
+    addCommand(menu, Tr::tr("&Find"), {"Ctrl+F"}, [this, bar] {
         if (bench_->isVisible()) {
             bar->open(FindBar::Task::find);
         } else if (timeline_->isVisible()) {
@@ -120,43 +121,43 @@ void MainWindow::addEditMenu() {
             bar->findNext(forward);
         }
     };
-    addCommand(menu, "Find &next", {"F3"}, [findNext] { findNext(true); });
-    addCommand(menu, "Find pre&vious", {"Shift+F3"}, [findNext] { findNext(false); });
-    edit("R&eplace", {"Ctrl+H"}, [bar](CodeEditor&) { bar->open(FindBar::Task::replace); });
-    edit("&Go to line", {"Ctrl+L", "Ctrl+G"}, [bar](CodeEditor&) { bar->open(FindBar::Task::goToLine); });
+    addCommand(menu, Tr::tr("Find &next"), {"F3"}, [findNext] { findNext(true); });
+    addCommand(menu, Tr::tr("Find pre&vious"), {"Shift+F3"}, [findNext] { findNext(false); });
+    edit(Tr::tr("R&eplace"), {"Ctrl+H"}, [bar](CodeEditor&) { bar->open(FindBar::Task::replace); });
+    edit(Tr::tr("&Go to line"), {"Ctrl+L", "Ctrl+G"}, [bar](CodeEditor&) { bar->open(FindBar::Task::goToLine); });
     menu->addSeparator();
-    edit("Toggle co&mment", {"Ctrl+/"}, &CodeEditor::toggleComment);
-    edit("Complete &word", {"Ctrl+Space"}, &CodeEditor::complete);
+    edit(Tr::tr("Toggle co&mment"), {"Ctrl+/"}, &CodeEditor::toggleComment);
+    edit(Tr::tr("Complete &word"), {"Ctrl+Space"}, &CodeEditor::complete);
     menu->addSeparator();
-    addCommand(menu, "Add a &step…", {"Ctrl+I"}, [this] { stepSheet_->present(); });
+    addCommand(menu, Tr::tr("Add a &step…"), {"Ctrl+I"}, [this] { stepSheet_->present(); });
 }
 
 void MainWindow::addRunMenu() {
-    QMenu* menu = menuBar()->addMenu("&Run");
+    QMenu* menu = menuBar()->addMenu(Tr::tr("&Run"));
     Workspace* workspace = workspace_.get();
     Drawer* drawer = &bench_->drawer();
-    addCommand(menu, "&Run", {"Ctrl+R", "F5"}, [workspace] { workspace->run(); });
-    addCommand(menu, "Run on &all devices", {"Ctrl+F5"}, [workspace] { workspace->runOnAllDevices(); });
-    addCommand(menu, "&Compile", {"Ctrl+B"}, [workspace] { workspace->compile(); });
-    addCommand(menu, "T&une or resume", {"F6"}, [this] { tuning_->start(); });
-    addCommand(menu, "Pro&file", {"F7"}, [this] { traces_->profile(); });
+    addCommand(menu, Tr::tr("&Run"), {"Ctrl+R", "F5"}, [workspace] { workspace->run(); });
+    addCommand(menu, Tr::tr("Run on &all devices"), {"Ctrl+F5"}, [workspace] { workspace->runOnAllDevices(); });
+    addCommand(menu, Tr::tr("&Compile"), {"Ctrl+B"}, [workspace] { workspace->compile(); });
+    addCommand(menu, Tr::tr("T&une or resume"), {"F6"}, [this] { tuning_->start(); });
+    addCommand(menu, Tr::tr("Pro&file"), {"F7"}, [this] { traces_->profile(); });
     runMenu_ = menu;
-    stop_ = addCommand(menu, "&Stop", {"Shift+F5"}, [this] {
+    stop_ = addCommand(menu, Tr::tr("&Stop"), {"Shift+F5"}, [this] {
         workspace_->stop();
         tuning_->stop();
         traces_->stop();
     });
     menu->addSeparator();
-    addCommand(menu, "&Next problem", {"F8"}, [drawer] { drawer->goToProblem(true); });
-    addCommand(menu, "&Previous problem", {"Shift+F8"}, [drawer] { drawer->goToProblem(false); });
+    addCommand(menu, Tr::tr("&Next problem"), {"F8"}, [drawer] { drawer->goToProblem(true); });
+    addCommand(menu, Tr::tr("&Previous problem"), {"Shift+F8"}, [drawer] { drawer->goToProblem(false); });
     menu->addSeparator();
-    addCommand(menu, "Pin or unpin as &baseline", {}, [drawer] { drawer->togglePin(); });
+    addCommand(menu, Tr::tr("Pin or unpin as &baseline"), {}, [drawer] { drawer->togglePin(); });
 
-    QMenu* limits = menu->addMenu("&Time limit for a launch");
+    QMenu* limits = menu->addMenu(Tr::tr("&Time limit for a launch"));
     auto* group = new QActionGroup(this);
     const int remembered = loadPreference("timeout").toInt();
     for (const int seconds : {2, Workspace::defaultTimeout, 60, 600}) {
-        QAction* limit = group->addAction(addCommand(limits, QString("%1 seconds").arg(seconds), {},
+        QAction* limit = group->addAction(addCommand(limits, Tr::plural("%1 second(s)", seconds), {},
                                                      [workspace, seconds] { workspace->setTimeout(seconds); }));
         limit->setCheckable(true);
         if (seconds == remembered || (seconds == Workspace::defaultTimeout && group->checkedAction() == nullptr)) {
@@ -166,51 +167,52 @@ void MainWindow::addRunMenu() {
 } // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the window owns the group.
 
 void MainWindow::addViewMenu(QBoxLayout* modeBar) {
-    QMenu* menu = menuBar()->addMenu("&View");
-    addMode(menu, modeBar, "Bench", "Ctrl+1", bench_);
-    addMode(menu, modeBar, "Tune", "Ctrl+2", tune_);
-    addMode(menu, modeBar, "Timeline", "Ctrl+3", timeline_);
-    addMode(menu, modeBar, "Report", "Ctrl+4", report_);
-    addMode(menu, modeBar, "Devices", "Ctrl+5", new DevicesPage(workspace_->runner()));
+    QMenu* menu = menuBar()->addMenu(Tr::tr("&View"));
+    addMode(menu, modeBar, Tr::tr("&Bench"), "bench", "Ctrl+1", bench_);
+    addMode(menu, modeBar, Tr::tr("&Tune"), "tune", "Ctrl+2", tune_);
+    addMode(menu, modeBar, Tr::tr("T&imeline"), "timeline", "Ctrl+3", timeline_);
+    addMode(menu, modeBar, Tr::tr("&Report"), "report", "Ctrl+4", report_);
+    addMode(menu, modeBar, Tr::tr("&Devices"), "devices", "Ctrl+5", new DevicesPage(workspace_->runner()));
     menu->addSeparator();
-    addCommand(menu, "Tensors or &assembly", {"Ctrl+Shift+A"}, [this] { bench_->toggleAssembly(); });
-    addCommand(menu, "&Search commands…", {"Ctrl+K"}, [this] { commands_->present(); });
+    addCommand(menu, Tr::tr("Tensors or &assembly"), {"Ctrl+Shift+A"}, [this] { bench_->toggleAssembly(); });
+    addCommand(menu, Tr::tr("&Search commands…"), {"Ctrl+K"}, [this] { commands_->present(); });
     menu->addSeparator();
 
     Theme* theme = &Theme::instance();
     constexpr int step = 10;
-    QAction* toggle = addCommand(menu, "Light or dark t&heme", {"Ctrl+T"},
+    QAction* toggle = addCommand(menu, Tr::tr("Light or dark t&heme"), {"Ctrl+T"},
                                  [theme] { theme->apply(!theme->dark(), theme->percent()); });
-    addCommand(menu, "&Larger", {"Ctrl++", "Ctrl+="},
+    addCommand(menu, Tr::tr("&Larger"), {"Ctrl++", "Ctrl+="},
                [theme] { theme->apply(theme->dark(), theme->percent() + step); });
-    addCommand(menu, "S&maller", {"Ctrl+-"}, [theme] { theme->apply(theme->dark(), theme->percent() - step); });
-    addCommand(menu, "&Normal size", {"Ctrl+0"}, [theme] { theme->apply(theme->dark(), 100); });
+    addCommand(menu, Tr::tr("S&maller"), {"Ctrl+-"}, [theme] { theme->apply(theme->dark(), theme->percent() - step); });
+    addCommand(menu, Tr::tr("&Normal size"), {"Ctrl+0"}, [theme] { theme->apply(theme->dark(), 100); });
 
-    QToolButton* themeButton = makeIconButton("theme", "Light or dark theme (Ctrl+T)");
+    QToolButton* themeButton = makeIconButton("theme", Tr::tr("Light or dark theme (Ctrl+T)"));
     connect(themeButton, &QToolButton::clicked, toggle, &QAction::trigger);
     modeBar->addStretch();
     modeBar->addWidget(themeButton, 0, Qt::AlignHCenter);
 }
 
 void MainWindow::addHelpMenu() {
-    QMenu* menu = menuBar()->addMenu("&Help");
+    QMenu* menu = menuBar()->addMenu(Tr::tr("&Help"));
     const auto visit = [this](const QString& link) {
         auto* help = findChild<HelpWindow*>();
         (help != nullptr ? help : new HelpWindow(this))->visit(link);
     }; // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the window owns it.
-    addCommand(menu, "&Help on this mode", {"F1"}, [this, visit] {
+    addCommand(menu, Tr::tr("&Help on this mode"), {"F1"}, [this, visit] {
         const QStringList links{"window.md#bench", "window.md#tune", "timeline.md", "reports.md", "window.md#devices"};
         visit(links.value(pages_->currentIndex()));
     });
-    addCommand(menu, "&Tutorial", {}, [visit] { visit("tutorial.md"); });
-    addCommand(menu, "&Keys", {}, [visit] { visit("window.md#keys"); });
-    addCommand(menu, "T&roubleshooting", {}, [visit] { visit("troubleshooting.md"); });
+    addCommand(menu, Tr::tr("&Tutorial"), {}, [visit] { visit("tutorial.md"); });
+    addCommand(menu, Tr::tr("&Keys"), {}, [visit] { visit("window.md#keys"); });
+    addCommand(menu, Tr::tr("T&roubleshooting"), {}, [visit] { visit("troubleshooting.md"); });
 }
 
-void MainWindow::addMode(QMenu* menu, QBoxLayout* modeBar, const QString& name, const QString& key, QWidget* page) {
+void MainWindow::addMode(QMenu* menu, QBoxLayout* modeBar, const QString& name, const QString& icon, const QString& key,
+                         QWidget* page) {
     auto* button = withRole(new QToolButton, "mode");
-    button->setText(name);
-    button->setIcon(themedIcon(name.toLower()));
+    button->setText(QString(name).remove('&'));
+    button->setIcon(themedIcon(icon));
     button->setToolTip(key);
     button->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
     button->setFocusPolicy(Qt::NoFocus);
@@ -220,8 +222,7 @@ void MainWindow::addMode(QMenu* menu, QBoxLayout* modeBar, const QString& name, 
     connect(pages_, &QStackedWidget::currentChanged, button,
             [this, button, page] { button->setChecked(pages_->currentWidget() == page); });
     pages_->addWidget(page);
-    QAction* action = addCommand(menu, name == "Timeline" ? "T&imeline" : "&" + name, {key},
-                                 [this, page] { pages_->setCurrentWidget(page); });
+    QAction* action = addCommand(menu, name, {key}, [this, page] { pages_->setCurrentWidget(page); });
     connect(button, &QToolButton::clicked, action, &QAction::trigger);
 }
 

@@ -2,6 +2,7 @@
 
 #include "../look/controls.hpp"
 #include "../look/icons.hpp"
+#include "../state/strings.hpp"
 
 #include <QPushButton>
 #include <QToolButton>
@@ -40,7 +41,7 @@ void NoticeBar::post(const Notice& notice) {
             act();
         });
     }
-    QToolButton* closer = makeIconButton("close", "Dismiss");
+    QToolButton* closer = makeIconButton("close", Tr::tr("Dismiss"));
     row->addWidget(closer);
     connect(closer, &QToolButton::clicked, this, [this, topic = notice.topic] { post({topic}); });
     layout()->addWidget(strip);

@@ -60,21 +60,22 @@ QString pageOf(const OpInfo& op, const OpCatalog& catalog, const std::vector<Har
     std::vector<std::pair<QString, QString>> rows;
     for (const auto* operands : {&op.inputs, &op.outputs}) {
         for (const Operand& operand : *operands) {
-            rows.emplace_back(toQt(operand.name), toQt(operand.help) + (operand.optional ? " (optional)" : ""));
+            rows.emplace_back(toQt(operand.name),
+                              toQt(operand.help) + (operand.optional ? ' ' + Tr::tr("(optional)") : ""));
         }
-        page.table(operands == &op.inputs ? "INPUTS" : "OUTPUTS", std::exchange(rows, {}));
+        page.table(operands == &op.inputs ? Tr::tr("INPUTS") : Tr::tr("OUTPUTS"), std::exchange(rows, {}));
     }
     for (const AttributeInfo& attribute : op.attributes) {
         rows.emplace_back(toQt(attribute.name), toQt(attribute.help));
     }
-    page.table("ATTRIBUTES", std::exchange(rows, {}));
+    page.table(Tr::tr("ATTRIBUTES"), std::exchange(rows, {}));
     for (const Hardware& device : devices) {
         const Support support = supportOf(catalog, op.name, device.id());
         rows.emplace_back(toQt(device.id()), support.implementations.empty()
-                                                 ? "none"
+                                                 ? Tr::tr("none")
                                                  : support.implementations.join(", ") + "  ·  " + support.types);
     }
-    page.table("IMPLEMENTATIONS", rows);
+    page.table(Tr::tr("IMPLEMENTATIONS"), rows);
     return page.html();
 }
 
@@ -82,10 +83,13 @@ QString pageOf(const OpInfo& op, const OpCatalog& catalog, const std::vector<Har
 
 OpBrowser::OpBrowser(Runner& runner, const QString& action)
     : runner_(runner), query_(new QLineEdit),
-      model_(new TableModel({{.title = "OP", .code = true}, {"PLUGIN"}, {.title = "FORMULA", .code = true}}, this)),
-      table_(makeTable(model_, "No op to show.")), details_(new QLabel), choose_(makeButton(action, "primary")) {
+      model_(new TableModel(
+          {{.title = Tr::tr("OP"), .code = true}, {Tr::tr("PLUGIN")}, {.title = Tr::tr("FORMULA"), .code = true}},
+          this)),
+      table_(makeTable(model_, Tr::tr("No op to show."))), details_(new QLabel),
+      choose_(makeButton(action, "primary")) {
     query_->setObjectName(action);
-    query_->setPlaceholderText("Loading the ops…");
+    query_->setPlaceholderText(Tr::tr("Loading the ops…"));
     query_->addAction(themedIcon("search"), QLineEdit::LeadingPosition);
     table_->setFocusPolicy(Qt::NoFocus);
     table_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -140,7 +144,7 @@ void OpBrowser::list() {
     if (!runner_.catalog()) {
         return;
     }
-    query_->setPlaceholderText(QString("Search %1 ops").arg(runner_.catalog()->ops.size()));
+    query_->setPlaceholderText(Tr::plural("Search %1 op(s)", runner_.catalog()->ops.size()));
     const QString query = query_->text().trimmed();
     const QStringList words = query.split(' ', Qt::SkipEmptyParts);
     listed_.clear();

@@ -38,16 +38,16 @@ QString captionOf(const Hardware& device, const std::vector<Hardware>& all) {
 
 RunBar::RunBar(Workspace& workspace, Tuning& tuning)
     : workspace_(workspace), tuning_(tuning),
-      experiment_(
-          makeCommand({}, themedIcon("gallery"), "Examples, a blank kernel and recent files (Ctrl+N)", "experiment")),
-      devices_(makePicker("Device")), variants_(makePicker("Variant")),
-      stop_(makeCommand("Stop", themedIcon("stop", Tone::bad), "Shift+F5")), activity_(makeElidedLabel({}, "muted")),
-      progress_(new QProgressBar) {
+      experiment_(makeCommand({}, themedIcon("gallery"), Tr::tr("Examples, a blank kernel and recent files (Ctrl+N)"),
+                              "experiment")),
+      devices_(makePicker(Tr::tr("Device"))), variants_(makePicker(Tr::tr("Variant"))),
+      stop_(makeCommand(Tr::tr("Stop"), themedIcon("stop", Tone::bad), "Shift+F5")),
+      activity_(makeElidedLabel({}, "muted")), progress_(new QProgressBar) {
     withRole(this, "toolbar");
-    QPushButton* run = makeCommand("Run", themedIcon("run", Tone::onAccent), "Ctrl+R or F5", "primary");
-    QPushButton* runAll = makeCommand("Run on all devices", themedIcon("run-all", Tone::text), "Ctrl+F5");
-    QToolButton* commands = makeIconButton("search", "Search commands (Ctrl+K)");
-    devices_->setPlaceholderText("Looking for devices…");
+    QPushButton* run = makeCommand(Tr::tr("Run"), themedIcon("run", Tone::onAccent), Tr::tr("Ctrl+R or F5"), "primary");
+    QPushButton* runAll = makeCommand(Tr::tr("Run on all devices"), themedIcon("run-all", Tone::text), "Ctrl+F5");
+    QToolButton* commands = makeIconButton("search", Tr::tr("Search commands (Ctrl+K)"));
+    devices_->setPlaceholderText(Tr::tr("Looking for devices…"));
     progress_->setTextVisible(false);
     progress_->setFixedWidth(90);
     activity_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
@@ -129,13 +129,13 @@ void RunBar::showSetup() {
         item->setEnabled(runnable.empty() ||
                          std::find(runnable.begin(), runnable.end(), device.framework) != runnable.end());
         item->setToolTip(plainToolTip(toQt(device.id() + ": " + device.name) +
-                                      (item->isEnabled() ? "" : "\nIt cannot run this source.")));
+                                      (item->isEnabled() ? "" : '\n' + Tr::tr("It cannot run this source."))));
     }
     const std::optional<Hardware> chosen = workspace_.device();
     const bool nowhere = workspace_.outline().sources && runnable.empty() && workspace_.choices().device.empty();
     devices_->setCurrentIndex(chosen && !nowhere ? devices_->findData(toQt(chosen->id())) : -1);
-    devices_->setPlaceholderText(workspace_.runner().hardwareComplete() ? "No device runs this source"
-                                                                        : "Looking for devices…");
+    devices_->setPlaceholderText(workspace_.runner().hardwareComplete() ? Tr::tr("No device runs this source")
+                                                                        : Tr::tr("Looking for devices…"));
 
     std::vector<std::string> variants = workspace_.experiment().variants();
     variants.emplace(variants.begin(), default_variant);
@@ -143,7 +143,7 @@ void RunBar::showSetup() {
         if (index == variants_->count()) {
             variants_->addItem({});
         }
-        variants_->setItemText(index, "Variant: " + shortened(toQt(variants[index]), 24));
+        variants_->setItemText(index, Tr::tr("Variant: %1").arg(shortened(toQt(variants[index]), 24)));
         variants_->setItemData(index, toQt(variants[index]));
     }
     while (variants_->count() > static_cast<int>(variants.size())) {
@@ -165,12 +165,12 @@ void RunBar::showActivity() {
         }
     }
     const Runner& runner = workspace_.runner();
-    const QString doing = runner.running()            ? "Running…"
-                          : runner.measuring()        ? "Measuring peaks…"
-                          : tuning_.running()         ? "Tuning…"
-                          : runner.compiling()        ? "Compiling…"
+    const QString doing = runner.running()            ? Tr::tr("Running…")
+                          : runner.measuring()        ? Tr::tr("Measuring peaks…")
+                          : tuning_.running()         ? Tr::tr("Tuning…")
+                          : runner.compiling()        ? Tr::tr("Compiling…")
                           : runner.hardwareComplete() ? ""
-                                                      : "Looking for devices…";
+                                                      : Tr::tr("Looking for devices…");
     stop_->setEnabled(runner.running() || runner.compiling() || runner.measuring() || tuning_.running());
     activity_->setText(doing);
     // A bar that only says "busy" redraws all the time, on a CPU that tuning may be timing.

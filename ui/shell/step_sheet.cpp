@@ -2,6 +2,7 @@
 
 #include "../look/controls.hpp"
 #include "../look/icons.hpp"
+#include "../state/strings.hpp"
 #include "op_browser.hpp"
 
 #include <QPushButton>
@@ -10,14 +11,14 @@
 namespace lathe::ui {
 
 StepSheet::StepSheet(QWidget* window, Runner& runner) : Sheet(window, {1040, 620}) {
-    auto* ops = new OpBrowser(runner, "Add as the last step");
-    QPushButton* fresh =
-        makeCommand("New kernel", themedIcon("plus", Tone::accent), "One that reads the last step's output");
-    QPushButton* file =
-        makeCommand("Kernel from a file…", themedIcon("folder", Tone::accent), "Its arguments are guessed");
-    QToolButton* closer = makeIconButton("close", "Close (Esc)");
+    auto* ops = new OpBrowser(runner, Tr::tr("Add as the last step"));
+    QPushButton* fresh = makeCommand(Tr::tr("New kernel"), themedIcon("plus", Tone::accent),
+                                     Tr::tr("One that reads the last step's output"));
+    QPushButton* file = makeCommand(Tr::tr("Kernel from a file…"), themedIcon("folder", Tone::accent),
+                                    Tr::tr("Its arguments are guessed"));
+    QToolButton* closer = makeIconButton("close", Tr::tr("Close (Esc)"));
     QHBoxLayout* header = makeRow(nullptr, {18, 12, 10, 14});
-    header->addWidget(makeLabel("Add a step", "title"), 1);
+    header->addWidget(makeLabel(Tr::tr("Add a step"), "title"), 1);
     for (QAbstractButton* button : std::initializer_list<QAbstractButton*>{fresh, file, closer}) {
         header->addWidget(button);
         connect(button, &QAbstractButton::clicked, this, &Sheet::dismiss);

@@ -44,7 +44,8 @@ void Document::open(const fs::path& path) {
         try {
             const std::vector<fs::path> taught = lessons::lessons_at(path);
             if (std::error_code unreadable; taught.empty() && fs::is_directory(path, unreadable)) {
-                throw Error(ErrorCategory::input, path.string() + " is a folder with no lesson in it");
+                throw Error(ErrorCategory::input,
+                            Tr::tr("%1 is a folder with no lesson in it").arg(toQt(path.string())).toStdString());
             }
             return load(fs::absolute(taught.empty() ? path : lessons::open_work(taught)).lexically_normal());
         } catch (const Error& error) {
@@ -96,10 +97,11 @@ void Document::openImported(const Manuscript& manuscript) {
         return [this, made = manuscript.files.front(), showEarlier] {
             showEarlier();
             if (experimentFile().text != made.text) {
-                emit noticed({"draft",
-                              toQt(made.name) + " was opened, which differs from what the tuning file gives.",
-                              false,
-                              {{"Take the tuning file's", [this, made] { setText(made.name, made.text); }}}});
+                emit noticed(
+                    {"draft",
+                     Tr::tr("%1 was opened, which differs from what the tuning file gives.").arg(toQt(made.name)),
+                     false,
+                     {{Tr::tr("Take the tuning file's"), [this, made] { setText(made.name, made.text); }}}});
             }
         };
     });
@@ -121,8 +123,10 @@ Lane::Reply Document::load(const fs::path& path) {
             emit noticed({"refused draft", toSentence(refusal)});
         }
         if (loaded.modified()) {
-            emit noticed(
-                {"draft", "Your unsaved edits were restored.", false, {{"Discard them", [this] { revert(); }}}});
+            emit noticed({"draft",
+                          Tr::tr("Your unsaved edits were restored."),
+                          false,
+                          {{Tr::tr("Discard them"), [this] { revert(); }}}});
         }
     };
 }
@@ -153,9 +157,10 @@ void Document::write(bool overwrite) {
         }
         return [this, name = toQt(conflicts.front())] {
             emit noticed({"file",
-                          "Nothing was saved, because the disk has another version of " + name + ".",
+                          Tr::tr("Nothing was saved, because the disk has another version of %1.").arg(name),
                           true,
-                          {{"Overwrite it", [this] { write(true); }}, {"Save as…", [this] { emit needsPath(); }}}});
+                          {{Tr::tr("Overwrite it"), [this] { write(true); }},
+                           {Tr::tr("Save as…"), [this] { emit needsPath(); }}}});
         };
     });
 }
@@ -328,10 +333,11 @@ void Document::takeFromDisk(const std::string& name, const std::string& text) {
         settle(true);
         return;
     }
-    emit noticed({"disk " + toQt(name),
-                  toQt(name) + " changed on the disk, and you have unsaved edits in it.",
-                  true,
-                  {{"Reload", [settle] { settle(true); }}, {"Keep mine", [settle] { settle(false); }}}});
+    emit noticed(
+        {"disk " + toQt(name),
+         Tr::tr("%1 changed on the disk, and you have unsaved edits in it.").arg(toQt(name)),
+         true,
+         {{Tr::tr("Reload"), [settle] { settle(true); }}, {Tr::tr("Keep mine"), [settle] { settle(false); }}}});
 }
 
 } // namespace lathe::ui

@@ -60,7 +60,9 @@ Manuscript readDraft(const fs::path& file) {
     const QJsonObject draft = QJsonDocument::fromJson(QByteArrayView(read_file(file).text()).toByteArray()).object();
     if (draft["format"].toInt() > draftFormat) {
         throw Error(ErrorCategory::storage,
-                    "the unsaved edits in " + file.string() + " are from a newer Lathe, and were left as they are");
+                    Tr::tr("the unsaved edits in %1 are from a newer Lathe, and were left as they are")
+                        .arg(toQt(file.string()))
+                        .toStdString());
     }
     Manuscript result{draft["path"].toString().toStdString()};
     for (const auto& entry : draft["files"].toArray()) {
@@ -69,8 +71,9 @@ Manuscript readDraft(const fs::path& file) {
                                 text["on_disk"].isString() ? std::optional(decode(text["on_disk"])) : std::nullopt});
     }
     if (draft["format"].toInt() != draftFormat || result.path.empty() || result.files.empty()) {
-        throw Error(ErrorCategory::storage,
-                    "the unsaved edits in " + file.string() + " are damaged, and were left as they are");
+        throw Error(ErrorCategory::storage, Tr::tr("the unsaved edits in %1 are damaged, and were left as they are")
+                                                .arg(toQt(file.string()))
+                                                .toStdString());
     }
     return result;
 }
@@ -127,7 +130,8 @@ void Drafts::keep(const Manuscript& manuscript) {
         fs::create_directories(directory());
         lock_ = lock(file_);
         if (!lock_) {
-            throw Error(ErrorCategory::storage, "cannot keep unsaved edits in " + directory().string());
+            throw Error(ErrorCategory::storage,
+                        Tr::tr("cannot keep unsaved edits in %1").arg(toQt(directory().string())).toStdString());
         }
     }
     write_file(file_, {serialize(manuscript)});

@@ -35,7 +35,7 @@ void Errands::makeReference(const std::string& tensor) {
             if (workspace_.document().manuscript().path == path) {
                 workspace_.editExperiment([&](const auto& text) { return set_reference_file(text, tensor, named); });
                 emit workspace_.noticed(
-                    {"errand", "From now on " + toQt(tensor) + " is checked against this output.", false});
+                    {"errand", Tr::tr("From now on %1 is checked against this output.").arg(toQt(tensor)), false});
             }
         };
     });
@@ -54,7 +54,8 @@ void Errands::exportProgram(const std::filesystem::path& directory) {
                 path = workspace_.document().manuscript().path](const auto&) -> Lane::Reply {
         export_program({path, record->run.experiment_text, record->run.sources}, record->run, directory);
         return [this, directory] {
-            emit workspace_.noticed({"errand", "The program was written to " + toQt(directory.string()) + ".", false});
+            emit workspace_.noticed(
+                {"errand", Tr::tr("The program was written to %1.").arg(toQt(directory.string())), false});
         };
     });
 }

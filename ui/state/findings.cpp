@@ -65,13 +65,13 @@ QString Findings::noteOn(std::size_t row) const {
     const TuningRow& own = result.rows[row];
     QStringList parts;
     if (row == result.best || own.tied || own.finalist) {
-        parts << (row == result.best ? "best" : own.tied ? "tied with the best" : "finalist");
+        parts << (row == result.best ? Tr::tr("best") : own.tied ? Tr::tr("tied with the best") : Tr::tr("finalist"));
     }
     if (row == result.default_row) {
-        parts << "default";
+        parts << Tr::tr("default");
     }
     if (own.cut_short) {
-        parts << "cut short";
+        parts << Tr::tr("cut short");
     }
     if (!own.passed() && !own.message.empty()) {
         parts << toQt(own.message).simplified();

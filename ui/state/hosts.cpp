@@ -23,7 +23,7 @@ QString withoutCommand(std::string_view message) {
 
 Hosts::Hosts(Runner* runner) : QObject(runner) {
     connect(&disk_, &Lane::failed, this, [this](const QString& cause) {
-        problem_ = "Hosts are not being remembered. " + cause;
+        problem_ = Tr::tr("Hosts are not being remembered. %1").arg(cause);
         emit changed();
     });
     disk_.post([this](const auto&) -> Lane::Reply {
@@ -123,7 +123,7 @@ void Hosts::reach(const std::string& name, bool copy) {
     });
     Host& host = entry(name);
     host.busy = true;
-    host.message = "Connecting…";
+    host.message = Tr::tr("Connecting…");
     emit changed();
 }
 

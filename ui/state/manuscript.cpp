@@ -1,5 +1,7 @@
 #include "manuscript.hpp"
 
+#include "strings.hpp"
+
 #include <lathe/base/directories.hpp>
 #include <lathe/base/files.hpp>
 #include <lathe/experiment/experiment_edit.hpp>
@@ -169,12 +171,14 @@ Manuscript Manuscript::saveAs(fs::path target) const {
     if (!target.string().ends_with(experiment_suffix)) {
         target += experiment_suffix;
         if (fs::exists(target)) {
-            throw Error(ErrorCategory::storage, "cannot save: " + target.string() + " exists already");
+            throw Error(ErrorCategory::storage,
+                        Tr::tr("cannot save: %1 exists already").arg(toQt(target.string())).toStdString());
         }
     }
     Manuscript result{fs::absolute(target).lexically_normal(), files};
     if (!result.savesInPlace()) {
-        throw Error(ErrorCategory::storage, "cannot save among the examples: choose a folder of your own");
+        throw Error(ErrorCategory::storage,
+                    Tr::tr("cannot save among the examples: choose a folder of your own").toStdString());
     }
     TextFile& experiment = result.files.front();
     experiment.name = target.filename();
@@ -197,7 +201,9 @@ Manuscript Manuscript::saveAs(fs::path target) const {
             open != nullptr && open->onDisk == present && to == (path.parent_path() / copy.first).lexically_normal();
         if (present && !ownFile) {
             throw Error(ErrorCategory::storage,
-                        "cannot save: that would replace " + to.string() + ", which differs; choose another folder");
+                        Tr::tr("cannot save: that would replace %1, which differs; choose another folder")
+                            .arg(toQt(to.string()))
+                            .toStdString());
         }
         writes.emplace_back(to, copy.second);
     }

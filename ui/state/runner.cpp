@@ -163,41 +163,43 @@ void Runner::run(const Project& project, const std::vector<Choices>& choices, do
             return [this, done, whole = makeRecord(record->run, record->baseline, load)] {
                 setBusy(false, compiling_);
                 done(whole);
-                emit noticed(
-                    {"fetch", missingBytes(*whole) > 0 ? "The host no longer has these tensors. Run again." : ""});
+                emit noticed({"fetch", missingBytes(*whole) > 0
+                                           ? Tr::tr("The host no longer has these tensors. Run again.")
+                                           : ""});
             };
         });
         setBusy(true, compiling_);
     };
-    lane_.postLatest(
-        runTopic, [this, project, choices, timeoutSeconds, profiling, done, fetchAll](const std::stop_token& stop) {
-            RunRequest request{.project = project, .profiling = profiling};
-            request.timeouts.launch = std::chrono::duration<double>(timeoutSeconds);
-            const BlobStore* blobs = nullptr;
-            useStore([&](RunStore& store) { blobs = &store.blobs(); });
-            Lane::Reply reply;
-            for (std::size_t index = 0; index < choices.size() && !stop.stop_requested(); ++index) {
-                lane_.tell(reply);
-                const bool last = index + 1 == choices.size();
-                const Control following =
-                    control(stop, choices.size() > 1 ? QString("%1 of %2: ").arg(index + 1).arg(choices.size()) : "");
-                request.choices = choices[index];
-                request.blobs = isRemote(request.choices) ? nullptr : blobs;
-                reply = [this, done, fetchAll, last, record = keep(engine_->run(request, following), following)] {
-                    setBusy(!last, compiling_);
-                    done(record);
-                    if (const std::size_t bytes = missingBytes(*record);
-                        last && bytes > 0 && isRemote(record->run.choices)) {
-                        const std::string host = host_of(record->run.choices.device);
-                        emit noticed({"fetch",
-                                      toQt(format_bytes(bytes) + " of this run's tensors stayed on " + host + "."),
-                                      false,
-                                      {{"Fetch them", [fetchAll, record] { fetchAll(record); }}}});
-                    }
-                };
-            }
-            return reply;
-        });
+    lane_.postLatest(runTopic, [this, project, choices, timeoutSeconds, profiling, done,
+                                fetchAll](const std::stop_token& stop) {
+        RunRequest request{.project = project, .profiling = profiling};
+        request.timeouts.launch = std::chrono::duration<double>(timeoutSeconds);
+        const BlobStore* blobs = nullptr;
+        useStore([&](RunStore& store) { blobs = &store.blobs(); });
+        Lane::Reply reply;
+        for (std::size_t index = 0; index < choices.size() && !stop.stop_requested(); ++index) {
+            lane_.tell(reply);
+            const bool last = index + 1 == choices.size();
+            const Control following =
+                control(stop, choices.size() > 1 ? Tr::tr("%1 of %2").arg(index + 1).arg(choices.size()) + ": " : "");
+            request.choices = choices[index];
+            request.blobs = isRemote(request.choices) ? nullptr : blobs;
+            reply = [this, done, fetchAll, last, record = keep(engine_->run(request, following), following)] {
+                setBusy(!last, compiling_);
+                done(record);
+                if (const std::size_t bytes = missingBytes(*record);
+                    last && bytes > 0 && isRemote(record->run.choices)) {
+                    const std::string host = host_of(record->run.choices.device);
+                    emit noticed(
+                        {"fetch",
+                         Tr::tr("%1 of this run's tensors stayed on %2.").arg(toQt(format_bytes(bytes)), toQt(host)),
+                         false,
+                         {{Tr::tr("Fetch them"), [fetchAll, record] { fetchAll(record); }}}});
+                }
+            };
+        }
+        return reply;
+    });
     setBusy(true, false);
 }
 
@@ -215,7 +217,8 @@ void Runner::measurePeaks(const std::vector<Hardware>& devices) {
             try {
                 peakStore_->put(devices[index], measure_peaks(devices[index], {stop, follow}));
             } catch (const Error& error) {
-                failures << toSentence("the peaks of " + devices[index].id() + ": " + error.what());
+                failures << toSentence(
+                    Tr::tr("the peaks of %1: %2").arg(toQt(devices[index].id()), toQt(error.what())).toStdString());
             }
             sharePeaks();
         }
@@ -297,7 +300,7 @@ void Runner::useStore(const std::function<void(RunStore&)>& use) {
         use(store_ ? *store_ : store_.emplace(History::directory()));
     } catch (const Error& error) {
         lane_.tell([this, cause = toSentence(error.what())] {
-            emit noticed({"store", "Runs are not being kept. " + cause});
+            emit noticed({"store", Tr::tr("Runs are not being kept. %1").arg(cause)});
         });
     }
 }

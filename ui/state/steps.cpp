@@ -62,7 +62,8 @@ void Steps::addKernel() {
             "step" + std::to_string(workspace_.experiment().steps.size() + 1), extension);
         if (workspace_.editExperiment([&](const std::string& text) {
                 if (!input.spec) {
-                    throw Error(ErrorCategory::input, "the last step has no tensor for a new kernel to read");
+                    throw Error(ErrorCategory::input,
+                                Tr::tr("the last step has no tensor for a new kernel to read").toStdString());
                 }
                 StarterKernel made = append_kernel_step(text, name, cpp, input);
                 workspace_.document().addSource(name + extension, std::move(made.source));
@@ -114,7 +115,8 @@ void Steps::editCopy(std::size_t step) {
         {before, workspace_.resolvedChoices()}, step, [this, before, step](const Project& copy) {
             if (workspace_.editExperiment([&](const std::string& text) {
                     if (text != before.text) {
-                        throw Error(ErrorCategory::input, "the experiment changed while the copy was made: try again");
+                        throw Error(ErrorCategory::input,
+                                    Tr::tr("the experiment changed while the copy was made: try again").toStdString());
                     }
                     for (const auto& file : copy.unsaved) {
                         if (!before.unsaved.contains(file.first)) {
@@ -125,7 +127,8 @@ void Steps::editCopy(std::size_t step) {
                 })) {
                 select(step);
                 emit workspace_.noticed(
-                    {"edit", "The op's kernels now stand in its place, with launches that fit the present shapes.",
+                    {"edit",
+                     Tr::tr("The op's kernels now stand in its place, with launches that fit the present shapes."),
                      false});
             }
         });
@@ -138,13 +141,14 @@ void Steps::withFeed(bool needsShape, const std::function<void(const Feed&)>& ad
     if (const Feed input = feed(); input.spec || input.tensor.empty() || !needsShape) {
         add(input);
     } else {
-        emit workspace_.noticed({"edit",
-                                 "The new step has to fit " + toQt(input.tensor) + ", whose shape a run will tell.",
-                                 false,
-                                 {{"Run, then add it", [this, add] {
-                                       waiting_ = add;
-                                       workspace_.run();
-                                   }}}});
+        emit workspace_.noticed(
+            {"edit",
+             Tr::tr("The new step has to fit %1, whose shape a run will tell.").arg(toQt(input.tensor)),
+             false,
+             {{Tr::tr("Run, then add it"), [this, add] {
+                   waiting_ = add;
+                   workspace_.run();
+               }}}});
     }
 }
 
@@ -166,7 +170,8 @@ Feed Steps::feed() const {
 
 bool Steps::editable() {
     if (!workspace_.parsed()) {
-        emit workspace_.noticed({"edit", "Mend the mistake in the experiment's text before changing its steps."});
+        emit workspace_.noticed(
+            {"edit", Tr::tr("Mend the mistake in the experiment's text before changing its steps.")});
     }
     return workspace_.parsed();
 }

@@ -1,11 +1,20 @@
-// The core's UTF-8 strings as Qt's.
+// The window's texts in the user's language, and the core's UTF-8 strings as Qt's.
 #pragma once
 
-#include <QString>
+#include <QCoreApplication>
 
 #include <string_view>
 
 namespace lathe::ui {
+
+/// One context for all of the window's texts, which free functions can use too.
+struct Tr {
+    Q_DECLARE_TR_FUNCTIONS(Tr)
+
+public:
+    /// The form of `text` that suits `count`, which takes the place of %1. English has its forms in lathe_en.ts.
+    [[nodiscard]] static QString plural(const char* text, std::uint64_t count);
+};
 
 [[nodiscard]] inline QString toQt(std::string_view text) {
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));

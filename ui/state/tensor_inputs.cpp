@@ -55,7 +55,8 @@ std::string tomlShape(const Shape& shape) {
 void setFile(Workspace& workspace, const std::string& tensor, const std::string& address, const TensorSource& source,
              const TensorSpec& spec) {
     if (!workspace.parsed()) {
-        emit workspace.noticed({"edit", "Nothing was changed: mend the mistake in the experiment's text first."});
+        emit workspace.noticed(
+            {"edit", Tr::tr("Nothing was changed: mend the mistake in the experiment's text first.")});
         return;
     }
     const Experiment experiment = workspace.experiment();
@@ -64,7 +65,9 @@ void setFile(Workspace& workspace, const std::string& tensor, const std::string&
     QString consequence;
     const auto change = [&](std::string text) {
         if (declared == nullptr) {
-            throw Error(ErrorCategory::input, tensor + " is computed by a step, so it cannot be given values");
+            throw Error(
+                ErrorCategory::input,
+                Tr::tr("%1 is computed by a step, so it cannot be given values").arg(toQt(tensor)).toStdString());
         }
         const auto key = [&](const char* name) { return KeyPath{"tensors", tensor, name}; };
         text = remove_value(remove_value(set_value(text, key("file"), toml_string(address)), key("fill")), key("read"));
@@ -80,17 +83,18 @@ void setFile(Workspace& workspace, const std::string& tensor, const std::string&
                 return text;
             }
             if (auto resized = withSizes(text, experiment, declared->shape->value, present->shape, spec.shape)) {
-                consequence = " The sizes in its shape were set to match.";
+                consequence = ' ' + Tr::tr("The sizes in its shape were set to match.");
                 return *resized;
             }
-            consequence = " Its shape was " + toQt(to_string(present->shape)) +
-                          ": check that the sizes and the launch still fit.";
+            consequence = ' ' + Tr::tr("Its shape was %1: check that the sizes and the launch still fit.")
+                                    .arg(toQt(to_string(present->shape)));
         }
         return source.raw() ? set_value(text, key("shape"), tomlShape(spec.shape)) : remove_value(text, key("shape"));
     };
     if (workspace.editExperiment(change) && !consequence.isEmpty()) {
         emit workspace.noticed(
-            {"edit", toQt(tensor + " now has the shape " + to_string(spec.shape) + ".") + consequence, false});
+            {"edit", Tr::tr("%1 now has the shape %2.").arg(toQt(tensor), toQt(to_string(spec.shape))) + consequence,
+             false});
     }
 }
 

@@ -297,7 +297,7 @@ bool Tuning::fitsExperiment() const {
 void Tuning::runRow(std::size_t row) {
     if (!fitsExperiment()) {
         emit workspace_.noticed(
-            {"tuning", "To run a row, open the experiment that has these parameters first.", false});
+            {"tuning", Tr::tr("To run a row, open the experiment that has these parameters first."), false});
         return;
     }
     // A copy, since each choice may replace the findings.
@@ -315,19 +315,21 @@ void Tuning::applyRow(std::size_t row) {
     const TuningResult& result = findings_->result;
     const Project project = workspace_.document().manuscript().project();
     const QString values = toQt(result.describe(result.rows.at(row).point));
-    const QString gain = speedup && !recording_ && row != result.default_row
-                             ? ", at " + toQt(format_number(*speedup)) + "× the speed of the old one"
-                             : "";
+    const QString news =
+        speedup && !recording_ && row != result.default_row
+            ? Tr::tr("%2 is now the default, at %1× the speed of the old one.").arg(toQt(format_number(*speedup)))
+            : Tr::tr("%1 is now the default.");
     // It evaluates the lists of values, which may read tensor files.
-    desk_.post([this, project, values, gain, found = findings_, row,
+    desk_.post([this, project, values, news, found = findings_, row,
                 device = workspace_.device().value_or(Hardware())](const auto&) -> Lane::Reply {
-        return [this, project, values, gain,
+        return [this, project, values, news,
                 applied =
                     apply_configuration(project, found->result.parameters, found->result.rows[row].point, device)] {
             const auto replace = [this](const std::string& from, const std::string& to) {
                 return workspace_.editExperiment([&](const std::string& text) {
                     if (text != from) {
-                        throw Error(ErrorCategory::input, "the experiment has changed since, so it was left as it is");
+                        throw Error(ErrorCategory::input,
+                                    Tr::tr("the experiment has changed since, so it was left as it is").toStdString());
                     }
                     return to;
                 });
@@ -338,10 +340,10 @@ void Tuning::applyRow(std::size_t row) {
             for (const auto& chosen : std::map(workspace_.choices().values)) {
                 workspace_.chooseValue(chosen.first, {});
             }
-            emit workspace_.noticed({"tuning",
-                                     values + " is now the default" + gain + ".",
-                                     false,
-                                     {{"Undo", [replace, applied, old = project.text] { replace(applied, old); }}}});
+            emit workspace_.noticed(
+                {"tuning", news.arg(values), false, {{Tr::tr("Undo"), [replace, applied, old = project.text] {
+                                                          replace(applied, old);
+                                                      }}}});
         };
     });
 }
@@ -351,7 +353,7 @@ bool Tuning::mayOpen(const std::filesystem::path& path) {
 }
 
 void Tuning::openFile(const std::filesystem::path& path) {
-    emit workspace_.noticed({"tuning", "Reading " + toQt(path.filename().string()) + "…", false});
+    emit workspace_.noticed({"tuning", Tr::tr("Reading %1…").arg(toQt(path.filename().string())), false});
     desk_.postLatest(opening, [this, path](const auto&) -> Lane::Reply {
         if (tuning_file_kind(path) == TuningFileKind::problem) {
             const T1Problem problem = read_t1(std::filesystem::absolute(path));
@@ -387,7 +389,9 @@ void Tuning::closeRecording() {
 void Tuning::save(const std::filesystem::path& file, const std::function<std::string()>& contents) {
     desk_.post([this, file, contents](const auto&) -> Lane::Reply {
         write_file(file, {contents()});
-        return [this, file] { emit workspace_.noticed({"tuning", "Written to " + toQt(file.string()) + ".", false}); };
+        return [this, file] {
+            emit workspace_.noticed({"tuning", Tr::tr("Written to %1.").arg(toQt(file.string())), false});
+        };
     });
 }
 

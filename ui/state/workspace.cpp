@@ -41,7 +41,7 @@ Workspace::Workspace() {
     connect(&document_, &Document::noticed, this, &Workspace::noticed);
     connect(&runner_, &Runner::noticed, this, &Workspace::noticed);
     connect(&history_, &History::failed, this, [this](const QString& cause) {
-        emit noticed({"store", "Runs are not being kept. " + cause});
+        emit noticed({"store", Tr::tr("Runs are not being kept. %1").arg(cause)});
     });
     connect(&outliner_, &Lane::failed, this, [this](const QString& cause) {
         emit noticed({"outline", cause});
@@ -56,7 +56,7 @@ QString Workspace::title() const {
         return {};
     }
     if (document_.manuscript().untitled() && experiment_.title.empty()) {
-        return "Untitled";
+        return Tr::tr("Untitled");
     }
     const QString file = toQt(document_.manuscript().path.filename().string());
     return experiment_.title.empty() ? QString(file).remove(toQt(experiment_suffix)) : toQt(experiment_.title);

@@ -2,6 +2,7 @@
 
 #include "../look/controls.hpp"
 #include "../look/theme.hpp"
+#include "../state/strings.hpp"
 
 #include <QComboBox>
 #include <QSlider>
@@ -40,10 +41,10 @@ void AxisBar::rebuild() {
         return;
     }
     QHBoxLayout* pickers = makeRow(nullptr, {}, 5);
-    addPicker(pickers, "rows", &Arrangement::rows);
-    addPicker(pickers, view_ == View::line ? "along" : "columns", &Arrangement::columns);
-    addPicker(pickers, "tiles", &Arrangement::tiles);
-    addPicker(pickers, "colours", &Arrangement::colours);
+    addPicker(pickers, Tr::tr("rows"), &Arrangement::rows);
+    addPicker(pickers, view_ == View::line ? Tr::tr("along") : Tr::tr("columns"), &Arrangement::columns);
+    addPicker(pickers, Tr::tr("tiles"), &Arrangement::tiles);
+    addPicker(pickers, Tr::tr("colours"), &Arrangement::colours);
     std::vector<std::size_t> held;
     std::copy_if(axes.begin(), axes.end(), std::back_inserter(held),
                  [this](int axis) { return arrangement_.holds(axis); });
@@ -92,10 +93,10 @@ void AxisBar::addPicker(QLayout* row, const QString& name, int Arrangement::*rol
         if (!fitsColours(option.colours) || (arrangement_.*role == Arrangement::none && !arrangement_.holds(axis))) {
             continue;
         }
-        offer(QString("axis %1 (%2)").arg(axis).arg(shape_[axis]), option);
+        offer(Tr::tr("axis %1 (%2)").arg(axis).arg(shape_[axis]), option);
         if (tiles && axis > 0 && shape_[axis - 1] > 1 && option.holds(axis - 1)) {
             option.pairsTiles = true;
-            offer(QString("axes %1, %2 (%3×%4)").arg(axis - 1).arg(axis).arg(shape_[axis - 1]).arg(shape_[axis]),
+            offer(Tr::tr("axes %1, %2 (%3×%4)").arg(axis - 1).arg(axis).arg(shape_[axis - 1]).arg(shape_[axis]),
                   option);
         }
     }
@@ -103,7 +104,7 @@ void AxisBar::addPicker(QLayout* row, const QString& name, int Arrangement::*rol
         Arrangement option = arrangement_;
         option.tiles = Arrangement::none;
         option.pairsTiles = false;
-        offer("none", option);
+        offer(Tr::tr("none"), option);
     }
     connect(picker, &QComboBox::activated, this, [this, options](int chosen) {
         Arrangement option = options.at(chosen);
@@ -121,7 +122,7 @@ QLayout* AxisBar::makeSlider(std::size_t axis) {
     const int last = static_cast<int>(std::min<std::size_t>(shape_[axis] - 1, INT_MAX));
     auto* slider = new QSlider(Qt::Horizontal);
     auto* number = withRole(new QSpinBox, "axis");
-    slider->setObjectName(QString("axis %1").arg(axis));
+    slider->setObjectName(Tr::tr("axis %1").arg(axis));
     slider->setAccessibleName(slider->objectName());
     slider->setMaximum(last);
     slider->setPageStep(1 + last / 16);

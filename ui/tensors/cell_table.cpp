@@ -92,7 +92,7 @@ void CellTable::keyPressEvent(QKeyEvent* event) {
         const QItemSelection selected = selectionModel()->selection();
         put(selected.empty() ? Place() : placeOf(selected.front().topLeft()), QGuiApplication::clipboard()->text(), {});
     } else {
-        emit noticed({"cells", QString("Only an input of up to %1 elements can be edited.")
+        emit noticed({"cells", Tr::tr("Only an input of up to %1 elements can be edited.")
                                    .arg(toQt(format_count(PlaneModel::mostEditable)))});
     }
 }
@@ -110,7 +110,7 @@ void CellTable::copy() {
     const Place first = placeOf(selected.front().topLeft());
     const Place last = placeOf(selected.front().bottomRight());
     if ((last.row - first.row + 1) * (last.column - first.column + 1) > mostCopied) {
-        emit noticed({"cells", "At most a million cells can be copied. Export the slice instead."});
+        emit noticed({"cells", Tr::tr("At most a million cells can be copied. Export the slice instead.")});
         return;
     }
     lane_.post([first, last, study = model_->study(), aspect = model_->aspect()](const auto&) -> Lane::Reply {
@@ -132,7 +132,8 @@ void CellTable::put(Place corner, const QString& text, const ReadOptions& option
     const Plane& plane = model_->study().plane;
     try {
         if (static_cast<std::size_t>(text.size()) > mostPastedBytes) {
-            throw Error(ErrorCategory::input, "the text is longer than " + format_bytes(mostPastedBytes));
+            throw Error(ErrorCategory::input,
+                        Tr::tr("the text is longer than %1").arg(toQt(format_bytes(mostPastedBytes))).toStdString());
         }
         ReadOptions typed = options;
         typed.type = latest_->type();
@@ -146,7 +147,7 @@ void CellTable::put(Place corner, const QString& text, const ReadOptions& option
         const std::size_t rows = block.size() / columns;
         if (corner.row + rows > plane.rows() || corner.column + columns > plane.columns()) {
             throw Error(ErrorCategory::input,
-                        QString("%1×%2 numbers do not fit from row %3, column %4 of a table of %5×%6")
+                        Tr::tr("%1×%2 numbers do not fit from row %3, column %4 of a table of %5×%6")
                             .arg(rows)
                             .arg(columns)
                             .arg(corner.row)
@@ -181,7 +182,7 @@ void CellTable::put(Place corner, const QString& text, const ReadOptions& option
         }
         emit noticed(notice);
     } catch (const Error& error) {
-        emit noticed({"cells", "Nothing was changed. " + toSentence(error.what())});
+        emit noticed({"cells", Tr::tr("Nothing was changed. %1").arg(toSentence(error.what()))});
     }
 }
 

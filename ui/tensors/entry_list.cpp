@@ -17,18 +17,19 @@
 namespace lathe::ui {
 
 EntryList::EntryList()
-    : query_(new QLineEdit), model_(new TableModel({{"TENSOR"}, {"TYPE AND SHAPE", false, true}}, this)),
+    : query_(new QLineEdit),
+      model_(new TableModel({{Tr::tr("TENSOR")}, {Tr::tr("TYPE AND SHAPE"), false, true}}, this)),
       matches_(new QSortFilterProxyModel(this)) {
     matches_->setSourceModel(model_);
     matches_->setFilterCaseSensitivity(Qt::CaseInsensitive);
-    table_ = makeTable(matches_, "No name matches.");
+    table_ = makeTable(matches_, Tr::tr("No name matches."));
     table_->setObjectName("entries");
     // Names differ at their ends.
     table_->setTextElideMode(Qt::ElideLeft);
     table_->header()->setStretchLastSection(false);
     table_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     query_->setObjectName("Filter");
-    query_->setPlaceholderText("Filter by name");
+    query_->setPlaceholderText(Tr::tr("Filter by name"));
     query_->addAction(themedIcon("search"), QLineEdit::LeadingPosition);
     QVBoxLayout* layout = makeColumn(this);
     QHBoxLayout* top = makeRow(nullptr, {10, 8, 10, 4});
@@ -73,7 +74,7 @@ void EntryList::present(const std::vector<TensorEntry>& entries, const std::stri
         }
         rows.push_back({{toQt(entry.name), Tone::text, {}, toQt(entry.name)},
                         readable ? TableCell{toQt(to_string(entry.spec)), Tone::muted, {}, toQt(entry.note)}
-                                 : TableCell{"unreadable", Tone::warning}});
+                                 : TableCell{Tr::tr("unreadable"), Tone::warning}});
     }
     model_->setRows(std::move(rows));
     query_->clear();

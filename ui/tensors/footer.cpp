@@ -22,7 +22,7 @@ Footer::Footer()
     legend_->setMinimumWidth(1);
     progress_->setTextVisible(false);
     progress_->setFixedWidth(scaled(70));
-    progress_->setToolTip("Reading every element");
+    progress_->setToolTip(Tr::tr("Reading every element"));
     makeRow(devices_, {}, 4);
     QHBoxLayout* row = makeRow(this, {}, 12);
     row->addWidget(legend_);
@@ -55,14 +55,16 @@ void Footer::showDevices() {
         QLabel* dot = makeLabel();
         dot->setPixmap(deviceIcon(id).pixmap(scaled(12)));
         if (ids.empty()) {
-            devices_->layout()->addWidget(makeLabel("on", "remark"));
+            devices_->layout()->addWidget(
+                makeLabel(Tr::tr("on", "Before the devices that hold a tensor's values"), "remark"));
         }
         devices_->layout()->addWidget(dot);
         devices_->layout()->addWidget(makeLabel(
             id.ends_with(":0") || id.find(':') == std::string::npos ? frameworkName(id) : toQt(id), "remark"));
         ids << toQt(id);
     }
-    devices_->setToolTip(plainToolTip("When the run ended, its values were current on " + ids.join(" and ") + "."));
+    devices_->setToolTip(plainToolTip(
+        Tr::tr("When the run ended, its values were current on %1.").arg(ids.join(' ' + Tr::tr("and") + ' '))));
 }
 
 void Footer::point(std::optional<std::size_t> offset) {

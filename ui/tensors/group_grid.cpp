@@ -1,5 +1,6 @@
 #include "group_grid.hpp"
 
+#include "../state/strings.hpp"
 #include "plane.hpp"
 
 #include <QStringList>
@@ -79,7 +80,7 @@ QString GroupGrid::describe(std::size_t offset, const Shape& shape) const {
     for (const Side side : sides) {
         numbers << QString::number((side.axis < 0 ? offset : index[side.axis]) / side.elements);
     }
-    return numbers.size() == 1 ? "group " + numbers.front() : "group (" + numbers.join(", ") + ")";
+    return Tr::tr("group %1").arg(numbers.size() == 1 ? numbers.front() : '(' + numbers.join(", ") + ')');
 }
 
 } // namespace lathe::ui

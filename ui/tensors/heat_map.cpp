@@ -1,6 +1,7 @@
 #include "heat_map.hpp"
 
 #include "../look/theme.hpp"
+#include "../state/strings.hpp"
 #include "map_trim.hpp"
 
 #include <QMouseEvent>
@@ -30,7 +31,7 @@ HeatMap::HeatMap(Aspect aspect) : aspect_(aspect) {
     setMinimumSize(90, 80);
     connect(&Theme::instance(), &Theme::changed, this, [this] { setStudy(study_); });
     connect(&lane_, &Lane::failed, this,
-            [this](const QString& cause) { setStudy({.caption = "It cannot be drawn. " + cause}); });
+            [this](const QString& cause) { setStudy({.caption = Tr::tr("It cannot be drawn. %1").arg(cause)}); });
 }
 
 HeatMap::~HeatMap() {
@@ -79,9 +80,9 @@ QString HeatMap::caption() const {
         return study_.caption;
     }
     if (!errors.exact || (errors.marked > 0 && !study_.peaks[errorAspect])) {
-        return real(study_.plane.rows()) * real(study_.plane.columns()) > 4e6 ? "Reading every element…" : "";
+        return real(study_.plane.rows()) * real(study_.plane.columns()) > 4e6 ? Tr::tr("Reading every element…") : "";
     }
-    return errors.zeros == study_.evidence.spec.size() ? "Exact match" : "";
+    return errors.zeros == study_.evidence.spec.size() ? Tr::tr("Exact match") : "";
 }
 
 QRect HeatMap::canvas() const {

@@ -93,7 +93,7 @@ void paintGroupGrid(QPainter& painter, const Study& study, const QTransform& pla
     painter.translate(1, 1);
     if (lines.empty() && real(plane.rows() * width) > 4096) {
         painter.setFont(textFont(11));
-        const QString hint = "Zoom in for groups";
+        const QString hint = Tr::tr("Zoom in for groups");
         const QRect box = painter.fontMetrics().boundingRect(hint).adjusted(-6, -3, 6, 3);
         const QRect place(placing.map(region.topLeft()).toPoint() + QPoint(6, 6), box.size());
         painter.fillRect(place, colour(Tone::panel));
@@ -115,8 +115,8 @@ void paintTitle(QPainter& painter, const Study& study, Aspect aspect, const QRec
     };
     const bool part = region.width() < real(plane.columns()) - 0.5 || region.height() < real(plane.rows()) - 0.5;
     const QString note =
-        plane.folded()    ? "rows of " + toQt(format_count(plane.columns()))
-        : plane.tiles > 1 ? QString("%1 of %2×%3").arg(plane.tiles).arg(plane.down.cells).arg(plane.across.cells)
+        plane.folded()    ? Tr::tr("rows of %1").arg(toQt(format_count(plane.columns())))
+        : plane.tiles > 1 ? Tr::tr("%1 of %2×%3").arg(plane.tiles).arg(plane.down.cells).arg(plane.across.cells)
         : part ? '[' + range(region.top(), region.bottom()) + ", " + range(region.left(), region.right()) + ']'
                : QString();
     painter.setFont(codeFont(10));
@@ -184,7 +184,7 @@ QPixmap legendOf(const Statistics& statistics, double pixelRatio) {
     };
     add(statistics.nans, Mark::nan, "NaN");
     add(statistics.infinities, Mark::infinite, "inf");
-    add(statistics.unwritten, Mark::unwritten, "never written");
+    add(statistics.unwritten, Mark::unwritten, Tr::tr("never written"));
     painter.end();
     return left == 0 ? QPixmap() : legend.copy(0, 0, static_cast<int>(left * pixelRatio), legend.height());
 }

@@ -42,9 +42,9 @@ std::shared_ptr<Histogram> binsFor(const Study& study, Aspect aspect) {
         bins = usualBins;
     }
     chart->counts.resize(static_cast<std::size_t>(bins));
-    chart->markers = {{"mean " + shortNumber(figures.mean), figures.mean}};
-    chart->x.title = study.title(aspect) + (study.style.clips ? ", without the outliers" : "") +
-                     (study.style.logarithmic ? ", on a logarithmic scale" : "");
+    chart->markers = {{Tr::tr("mean %1").arg(shortNumber(figures.mean)), figures.mean}};
+    chart->x.title = study.title(aspect) + (study.style.clips ? ", " + Tr::tr("without the outliers") : "") +
+                     (study.style.logarithmic ? ", " + Tr::tr("on a logarithmic scale") : "");
     return chart;
 }
 
@@ -77,7 +77,7 @@ std::shared_ptr<LineChart> lineOf(const Study& study, Aspect aspect, LineChart c
     if (study.style.clips) {
         chart.limits = {figures.lowClip, figures.highClip};
         chart.traces.back().name +=
-            figures.min < figures.lowClip || figures.max > figures.highClip ? ", outliers clipped" : "";
+            figures.min < figures.lowClip || figures.max > figures.highClip ? ", " + Tr::tr("outliers clipped") : "";
     }
     return std::make_shared<LineChart>(std::move(chart));
 }
@@ -86,7 +86,7 @@ std::shared_ptr<LineChart> lineOf(const Study& study, Aspect aspect, LineChart c
 
 Plot::Plot() : ChartView([this](std::size_t item) { return describe(item); }) {
     connect(&lane_, &Lane::failed, this,
-            [this](const QString& cause) { setChart(nullptr, "It cannot be drawn. " + cause); });
+            [this](const QString& cause) { setChart(nullptr, Tr::tr("It cannot be drawn. %1").arg(cause)); });
 }
 
 Plot::~Plot() {
@@ -97,7 +97,7 @@ void Plot::present(const Study& study, Aspect aspect, View view) {
     if (study.plane.across != study_.plane.across || view != view_) {
         first_ = 0;
         count_ = real(study.plane.across.cells);
-        setChart(nullptr, study.evidence.spec.size() > 4'000'000 ? "Reading every element…" : "");
+        setChart(nullptr, study.evidence.spec.size() > 4'000'000 ? Tr::tr("Reading every element…") : "");
     }
     study_ = study;
     aspect_ = aspect;
@@ -134,7 +134,7 @@ void Plot::refresh() {
             if (made) {
                 countInto(*made, study, aspect, stop);
             }
-            return [this, made] { setChart(made, "There are no finite values below 1e150 to count."); };
+            return [this, made] { setChart(made, Tr::tr("There are no finite values below 1e150 to count.")); };
         });
     }
 }
@@ -142,9 +142,9 @@ void Plot::refresh() {
 QString Plot::describe(std::size_t item) const {
     if (const auto* bars = dynamic_cast<const Histogram*>(chart().get())) {
         const double inset = bars->x.whole ? 0.5 : 0;
-        return QString("%1 to %2\n%3")
+        return Tr::tr("%1 to %2\n%3")
             .arg(shortNumber(bars->edge(item) + inset), shortNumber(bars->edge(item + 1) - inset),
-                 toQt(format_count(bars->counts.at(item), "element")));
+                 Tr::plural("%1 element(s)", bars->counts.at(item)));
     }
     const auto* line = dynamic_cast<const LineChart*>(chart().get());
     if (line == nullptr || line->count == line->traces.back().buckets.size()) {
@@ -152,8 +152,9 @@ QString Plot::describe(std::size_t item) const {
     }
     const LineChart::Bucket& bucket = line->traces.back().buckets.at(item);
     const QString range = QString("[%1:%2]").arg(line->startOf(item)).arg(line->startOf(item + 1));
-    return bucket.low > bucket.high ? range
-                                    : range + '\n' + shortNumber(bucket.low) + " to " + shortNumber(bucket.high);
+    return bucket.low > bucket.high
+               ? range
+               : range + '\n' + Tr::tr("%1 to %2").arg(shortNumber(bucket.low), shortNumber(bucket.high));
 }
 
 double Plot::shareAt(QPointF point) const {

@@ -33,7 +33,7 @@ void QuestionPage::say(const QString& title, const QString& text) {
 }
 
 void QuestionPage::askWhich(const TensorSource& source, const AmbiguousFile& doubt) {
-    say("Which is meant?", toSentence(doubt.cause()));
+    say(Tr::tr("Which is meant?"), toSentence(doubt.cause()));
     for (const AmbiguousFile::Choice& choice : doubt.choices()) {
         QPushButton* button = makeButton(toQt(choice.label));
         answers_->addWidget(button);
@@ -44,8 +44,8 @@ void QuestionPage::askWhich(const TensorSource& source, const AmbiguousFile& dou
 }
 
 void QuestionPage::askLayout(const TensorSource& source, const QString& text) {
-    say("What does the file hold?", text);
-    QComboBox* type = makePicker("Type");
+    say(Tr::tr("What does the file hold?"), text);
+    QComboBox* type = makePicker(Tr::tr("Type"));
     for (const ElementType each : all_element_types()) {
         type->addItem(toQt(to_string(each)));
     }
@@ -55,23 +55,23 @@ void QuestionPage::askLayout(const TensorSource& source, const QString& text) {
     };
     auto* shape = new QLineEdit(source.shape ? toQt(to_string(*source.shape)) : QString());
     shape->setObjectName("Shape");
-    shape->setPlaceholderText("such as 768, 1024; empty for one row");
+    shape->setPlaceholderText(Tr::tr("such as 768, 1024; empty for one row"));
     auto* offset = new QLineEdit(setting("offset"));
     offset->setObjectName("Offset");
     offset->setPlaceholderText("0");
-    QComboBox* order = makePicker("Byte order");
-    order->addItems({"Little-endian", "Big-endian"});
+    QComboBox* order = makePicker(Tr::tr("Byte order"));
+    order->addItems({Tr::tr("Little-endian"), Tr::tr("Big-endian")});
     order->setCurrentIndex(setting("byte_order") == "big" ? 1 : 0);
-    QPushButton* read = makeButton("Read", "primary");
+    QPushButton* read = makeButton(Tr::tr("Read"), "primary");
 
     auto* fields = new QWidget;
     auto* form = new QFormLayout(fields);
     form->setContentsMargins({});
     form->setHorizontalSpacing(14);
-    form->addRow("Type", type);
-    form->addRow("Shape", shape);
-    form->addRow("Bytes to skip", offset);
-    form->addRow("Byte order", order);
+    form->addRow(Tr::tr("Type"), type);
+    form->addRow(Tr::tr("Shape"), shape);
+    form->addRow(Tr::tr("Bytes to skip"), offset);
+    form->addRow(Tr::tr("Byte order"), order);
     answers_->addWidget(fields);
     answers_->addWidget(read, 0, Qt::AlignRight);
     fields->show();

@@ -75,15 +75,18 @@ Shading Study::wrongShading() const {
 
 QString Study::title(Aspect aspect) const {
     if (aspect == outputAspect) {
-        return evidence.written ? "Output" : evidence.initial || !evidence.currentOn.empty() ? "Input" : "Values";
+        return evidence.written                                  ? Tr::tr("Output")
+               : evidence.initial || !evidence.currentOn.empty() ? Tr::tr("Input")
+                                                                 : Tr::tr("Values");
     }
     if (aspect == referenceAspect) {
-        return evidence.rival.empty() ? "Reference" : toQt(evidence.rival);
+        return evidence.rival.empty() ? Tr::tr("Reference") : toQt(evidence.rival);
     }
-    const QString noun = evidence.rival.empty() ? "error" : "difference";
-    return style.measure == Measure::relative
-               ? "Relative " + noun
-               : noun[0].toUpper() + noun.mid(1) + (style.measure == Measure::ulp ? " in ULP" : "");
+    if (style.measure == Measure::relative) {
+        return evidence.rival.empty() ? Tr::tr("Relative error") : Tr::tr("Relative difference");
+    }
+    const QString noun = evidence.rival.empty() ? Tr::tr("Error") : Tr::tr("Difference");
+    return style.measure == Measure::ulp ? Tr::tr("%1 in ULP").arg(noun) : noun;
 }
 
 QString Study::summary(Aspect aspect) const {
@@ -93,25 +96,26 @@ QString Study::summary(Aspect aspect) const {
     const Statistics& shown = figures(aspect);
     QStringList parts;
     if (!shown.exact) {
-        parts << "of a sample:";
+        parts << Tr::tr("of a sample:");
     } else if (aspect == errorAspect) {
-        parts << (evidence.rival.empty() ? "wrong " : "past the tolerance ") + toQt(format_count(shown.marked));
+        parts << (evidence.rival.empty() ? Tr::tr("wrong %1") : Tr::tr("past the tolerance %1"))
+                     .arg(toQt(format_count(shown.marked)));
     }
     const auto add = [&](const QString& name, double value) {
         if (shown.finite > 0 && std::isfinite(value)) {
-            parts << name + ' ' + shortNumber(value);
+            parts << name.arg(shortNumber(value));
         }
     };
     if (aspect != errorAspect) {
-        add("min", shown.min);
+        add(Tr::tr("min %1"), shown.min);
     }
-    add("max", shown.max);
-    add("mean", shown.mean);
+    add(Tr::tr("max %1"), shown.max);
+    add(Tr::tr("mean %1"), shown.mean);
     if (aspect != errorAspect) {
-        add("sd", shown.deviation);
+        add(Tr::tr("sd %1", "Standard deviation"), shown.deviation);
     }
     if (shown.zeros > 0 && shown.exact) {
-        parts << (aspect == errorAspect ? "equal " : "zeros ") + toQt(format_count(shown.zeros));
+        parts << (aspect == errorAspect ? Tr::tr("equal %1") : Tr::tr("zeros %1")).arg(toQt(format_count(shown.zeros)));
     }
     return parts.join("   ");
 }
@@ -120,7 +124,7 @@ QString Study::exactText(Aspect aspect, std::size_t offset) const {
     Reader one = reader(aspect);
     const Reader::Batch batch = one.run(offset, 1, 1);
     if (batch.marks.front() == Mark::unwritten) {
-        return "never written";
+        return Tr::tr("never written");
     }
     if (aspect == errorAspect) {
         return shortNumber(batch.values.front());
@@ -146,13 +150,15 @@ QString Study::describe(std::size_t offset) const {
         numbers << (static_cast<int>(axis) == plane.arrangement.colours ? ":" : QString::number(index[axis]));
     }
     const QString value = texts(outputAspect);
-    QString text =
-        toQt(evidence.name) + '[' + numbers.join(", ") + (value == "never written" ? "] was " : "] = ") + value;
+    const QString element = toQt(evidence.name) + '[' + numbers.join(", ") + ']';
+    const QString unwritten = Tr::tr("never written");
+    QString text = value == unwritten ? Tr::tr("%1 was never written").arg(element) : element + " = " + value;
     if (has(referenceAspect)) {
-        text +=
-            "   " + (evidence.rival.empty() ? "expected" : toQt(evidence.rival) + ':') + ' ' + texts(referenceAspect);
-        if (const QString error = texts(errorAspect); !error.contains("never")) {
-            text += "   off by " + error + std::array{"", " of it", " ULP"}.at(static_cast<std::size_t>(style.measure));
+        text += "   " + (evidence.rival.empty() ? Tr::tr("expected %1").arg(texts(referenceAspect))
+                                                : toQt(evidence.rival) + ": " + texts(referenceAspect));
+        if (const QString error = texts(errorAspect); !error.contains(unwritten)) {
+            const std::array phrases{Tr::tr("off by %1"), Tr::tr("off by %1 of it"), Tr::tr("off by %1 ULP")};
+            text += "   " + phrases.at(static_cast<std::size_t>(style.measure)).arg(error);
         }
     }
     if (const auto grid = style.showsGroups ? GroupGrid::of(evidence) : std::nullopt) {

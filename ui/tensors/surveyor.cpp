@@ -1,5 +1,7 @@
 #include "surveyor.hpp"
 
+#include "../state/strings.hpp"
+
 #include <QDeadlineTimer>
 
 namespace lathe::ui {
@@ -17,7 +19,8 @@ bool same(const std::optional<HostTensor>& a, const std::optional<HostTensor>& b
 } // namespace
 
 Surveyor::Surveyor() {
-    connect(&lane_, &Lane::failed, this, [this](const QString& cause) { showNothing("It cannot be drawn. " + cause); });
+    connect(&lane_, &Lane::failed, this,
+            [this](const QString& cause) { showNothing(Tr::tr("It cannot be drawn. %1").arg(cause)); });
 }
 
 Surveyor::~Surveyor() {
@@ -35,7 +38,8 @@ void Surveyor::showNothing(const QString& caption) {
 
 void Surveyor::examine(const Evidence& evidence, const Plane& plane, const Style& style) {
     if (!evidence.value || evidence.value->size() == 0) {
-        showNothing(evidence.value ? "This tensor has no elements." : "No values are at hand. Run to see them.");
+        showNothing(evidence.value ? Tr::tr("This tensor has no elements.")
+                                   : Tr::tr("No values are at hand. Run to see them."));
         wanted_.evidence = evidence;
         publish();
         return;

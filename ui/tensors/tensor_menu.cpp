@@ -1,6 +1,7 @@
 #include "tensor_menu.hpp"
 
 #include "../look/icons.hpp"
+#include "../state/strings.hpp"
 
 #include <QActionGroup>
 
@@ -41,46 +42,48 @@ std::size_t checkedAmong(const std::array<QAction*, Count>& actions) {
 
 } // namespace
 
-TensorMenu::TensorMenu(QWidget* parent) : QMenu("&Tensor", parent) {
-    views = exclusive<6>(
-        {addSwitch(this, "Heat map", "Alt+1", "view-map"),
-         addSwitch(this, "Grid of channels or filters", "Alt+2", "view-grid"),
-         addSwitch(this, "Colour image", "Alt+3", "view-image"), addSwitch(this, "Line plot", "Alt+4", "view-line"),
-         addSwitch(this, "Histogram", "Alt+5", "view-histogram"), addSwitch(this, "Table", "Alt+6", "view-table")});
+TensorMenu::TensorMenu(QWidget* parent) : QMenu(Tr::tr("&Tensor"), parent) {
+    views = exclusive<6>({addSwitch(this, Tr::tr("Heat map"), "Alt+1", "view-map"),
+                          addSwitch(this, Tr::tr("Grid of channels or filters"), "Alt+2", "view-grid"),
+                          addSwitch(this, Tr::tr("Colour image"), "Alt+3", "view-image"),
+                          addSwitch(this, Tr::tr("Line plot"), "Alt+4", "view-line"),
+                          addSwitch(this, Tr::tr("Histogram"), "Alt+5", "view-histogram"),
+                          addSwitch(this, Tr::tr("Table"), "Alt+6", "view-table")});
     addSeparator();
-    next = addCommand(this, "Next tensor", "Alt+PgDown");
-    previous = addCommand(this, "Previous tensor", "Alt+PgUp");
-    transpose = addCommand(this, "Swap rows and columns");
-    zoomIn = addCommand(this, "Zoom in", "Alt+=");
-    zoomOut = addCommand(this, "Zoom out", "Alt+-");
-    fit = addCommand(this, "Fit to the view", "Alt+0", "fit");
-    worst = addCommand(this, "Go to worst", "Ctrl+J", "worst");
-    groups = addSwitch(this, "Work-group grid", "Ctrl+Shift+G", "groups");
+    next = addCommand(this, Tr::tr("Next tensor"), "Alt+PgDown");
+    previous = addCommand(this, Tr::tr("Previous tensor"), "Alt+PgUp");
+    transpose = addCommand(this, Tr::tr("Swap rows and columns"));
+    zoomIn = addCommand(this, Tr::tr("Zoom in"), "Alt+=");
+    zoomOut = addCommand(this, Tr::tr("Zoom out"), "Alt+-");
+    fit = addCommand(this, Tr::tr("Fit to the view"), "Alt+0", "fit");
+    worst = addCommand(this, Tr::tr("Go to worst"), "Ctrl+J", "worst");
+    groups = addSwitch(this, Tr::tr("Work-group grid"), "Ctrl+Shift+G", "groups");
     addSeparator();
 
-    colours = addMenu("Colours");
-    ramps_ = exclusive<4>({addSwitch(colours, "By the data's signs"), addSwitch(colours, "Sequential"),
-                           addSwitch(colours, "Centred on zero"), addSwitch(colours, "Grey")});
+    colours = addMenu(Tr::tr("Colours"));
+    ramps_ = exclusive<4>({addSwitch(colours, Tr::tr("By the data's signs")), addSwitch(colours, Tr::tr("Sequential")),
+                           addSwitch(colours, Tr::tr("Centred on zero")), addSwitch(colours, Tr::tr("Grey"))});
     colours->addSeparator();
-    logarithmic_ = addSwitch(colours, "Logarithmic scale");
-    clip = addSwitch(colours, "Clip outliers");
-    peaks_ = addSwitch(colours, "Keep peaks when zoomed out");
+    logarithmic_ = addSwitch(colours, Tr::tr("Logarithmic scale"));
+    clip = addSwitch(colours, Tr::tr("Clip outliers"));
+    peaks_ = addSwitch(colours, Tr::tr("Keep peaks when zoomed out"));
 
-    QMenu* errors = addMenu("Errors");
-    aspects =
-        exclusive<3>({addSwitch(errors, "Show the output", "Alt+7"), addSwitch(errors, "Show the reference", "Alt+8"),
-                      addSwitch(errors, "Show the error", "Alt+9")});
+    QMenu* errors = addMenu(Tr::tr("Errors"));
+    aspects = exclusive<3>({addSwitch(errors, Tr::tr("Show the output"), "Alt+7"),
+                            addSwitch(errors, Tr::tr("Show the reference"), "Alt+8"),
+                            addSwitch(errors, Tr::tr("Show the error"), "Alt+9")});
     errors->addSeparator();
-    measures = exclusive<3>({addSwitch(errors, "Absolute"), addSwitch(errors, "Relative"), addSwitch(errors, "ULP")});
-    rivals = addMenu("Compare with");
-    adopt = addCommand(this, "Use as reference", {}, "adopt");
-    adopt->setToolTip("Use as reference: check later runs against this output");
+    measures = exclusive<3>(
+        {addSwitch(errors, Tr::tr("Absolute")), addSwitch(errors, Tr::tr("Relative")), addSwitch(errors, "ULP")});
+    rivals = addMenu(Tr::tr("Compare with"));
+    adopt = addCommand(this, Tr::tr("Use as reference"), {}, "adopt");
+    adopt->setToolTip(Tr::tr("Use as reference: check later runs against this output"));
     addSeparator();
 
-    exports = addMenu("Export");
-    exportPicture = addCommand(exports, "Save the picture…");
-    copyPicture = addCommand(exports, "Copy the picture");
-    exportSlice = addCommand(exports, "Save the slice…");
+    exports = addMenu(Tr::tr("Export"));
+    exportPicture = addCommand(exports, Tr::tr("Save the picture…"));
+    copyPicture = addCommand(exports, Tr::tr("Copy the picture"));
+    exportSlice = addCommand(exports, Tr::tr("Save the slice…"));
 
     for (QAction* action : colours->actions() + QList{groups, measures[0], measures[1], measures[2]}) {
         connect(action, &QAction::triggered, this, &TensorMenu::restyled);

@@ -58,10 +58,10 @@ View usualView(const TensorSpec& spec, bool linesVectors) {
 } // namespace
 
 TensorView::TensorView(Setting setting)
-    : setting_(setting), menu_(new TensorMenu(this)), picker_(makePicker("Tensor", "field")),
-      measure_(makePicker("Measure", "small")), rivalPicker_(makePicker("Compare with", "small")),
-      remark_(makeElidedLabel({}, "remark")), worst_(makeButton("Go to worst", "small")),
-      adopt_(makeButton("Use as reference", "small")), axes_(new AxisBar), pages_(new QStackedWidget),
+    : setting_(setting), menu_(new TensorMenu(this)), picker_(makePicker(Tr::tr("Tensor"), "field")),
+      measure_(makePicker(Tr::tr("Measure"), "small")), rivalPicker_(makePicker(Tr::tr("Compare with"), "small")),
+      remark_(makeElidedLabel({}, "remark")), worst_(makeButton(Tr::tr("Go to worst"), "small")),
+      adopt_(makeButton(Tr::tr("Use as reference"), "small")), axes_(new AxisBar), pages_(new QStackedWidget),
       maps_(new MapSet), plot_(new Plot), table_(new CellTable), veil_(new Veil(pages_)), footer_(new Footer) {
     menu_->clip->setChecked(setting == Setting::file);
     menu_->adopt->setVisible(setting == Setting::bench);
@@ -106,7 +106,8 @@ void TensorView::setTensors(std::vector<Evidence> tensors) {
     tensors_ = std::move(tensors);
     picker_->clear();
     for (const Evidence& tensor : tensors_) {
-        picker_->addItem(toQt(tensor.name + (tensor.atStart ? " at the start  " : "  ") + to_string(tensor.spec)));
+        picker_->addItem((tensor.atStart ? Tr::tr("%1 at the start").arg(toQt(tensor.name)) : toQt(tensor.name)) +
+                         "  " + toQt(to_string(tensor.spec)));
     }
     const auto rank = [this](const Evidence& tensor) {
         return std::pair(tensor.name + (tensor.atStart ? "'" : "") == chosenName_, interest(tensor));
@@ -170,8 +171,8 @@ void TensorView::examine() {
     if (const Evidence* evidence = chosen()) {
         surveyor_.examine(*evidence, Plane::of(shape_, arrangement_), menu_->chosenStyle());
     } else {
-        surveyor_.showNothing(setting_ == Setting::bench ? "Tensors appear here as pictures. Press Ctrl+R to run."
-                                                         : "");
+        surveyor_.showNothing(
+            setting_ == Setting::bench ? Tr::tr("Tensors appear here as pictures. Press Ctrl+R to run.") : "");
     }
 }
 
@@ -247,11 +248,11 @@ void TensorView::savePicture(const std::filesystem::path& file) {
     writer_.post([this, file, picture = this->picture()](const auto&) -> Lane::Reply {
         QBuffer png;
         if (!picture.save(&png, "PNG")) {
-            throw Error(ErrorCategory::storage, "the picture could not be encoded");
+            throw Error(ErrorCategory::storage, Tr::tr("the picture could not be encoded").toStdString());
         }
         write_file(file, {{png.data().constData(), static_cast<std::size_t>(png.size())}});
         return [this, file] {
-            emit noticed({"export", "The picture was saved as " + toQt(file.string()) + ".", false});
+            emit noticed({"export", Tr::tr("The picture was saved as %1.").arg(toQt(file.string())), false});
         };
     });
 }
@@ -278,7 +279,8 @@ void TensorView::saveSlice(const std::filesystem::path& file) {
         const HostTensor written = whole ? slice.reshaped(part.evidence.spec.shape) : slice;
         write_tensor(file, written);
         return [this, file, spec = written.spec()] {
-            emit noticed({"export", toQt(to_string(spec) + " was saved as " + file.string() + "."), false});
+            emit noticed(
+                {"export", Tr::tr("%1 was saved as %2.").arg(toQt(to_string(spec)), toQt(file.string())), false});
         };
     });
 }

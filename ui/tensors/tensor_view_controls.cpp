@@ -79,7 +79,7 @@ QWidget* TensorView::makeComparisonBar() {
     for (const QAction* action : menu_->measures) {
         measure_->addItem(action->text());
     }
-    measure_->setToolTip("How the error is measured");
+    measure_->setToolTip(Tr::tr("How the error is measured"));
     rivalPicker_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     rivalPicker_->setMinimumContentsLength(11);
     rivalPicker_->setIconSize({scaled(12), scaled(12)});
@@ -202,7 +202,7 @@ void TensorView::updateControls() {
     groups_->setVisible(menu_->groups->isEnabled());
 
     const QStringList names{now.title(outputAspect), now.title(referenceAspect),
-                            evidence.rival.empty() ? "Error" : "Difference"};
+                            evidence.rival.empty() ? Tr::tr("Error") : Tr::tr("Difference")};
     for (const Aspect each : allAspects) {
         menu_->aspects.at(each)->setEnabled(compared);
         menu_->measures.at(each)->setEnabled(compared);
@@ -220,13 +220,14 @@ void TensorView::updateControls() {
     adopt_->setText(compared || width() < scaled(680) ? "" : menu_->adopt->text());
 
     const bool lists = shown && view_ == View::table;
-    remark_->setText(!compared && shown && !evidence.rival.empty()
-                         ? toQt(evidence.rival + " has no values of " + evidence.name + " in this shape.")
-                     : lists && std::max(now.plane.rows(), now.plane.columns()) > PlaneModel::longestSide
-                         ? "The table ends after a million rows or columns."
-                     : lists && evidence.initial && evidence.spec.size() <= PlaneModel::mostEditable
-                         ? "Type or paste into the cells. The next run uses them."
-                         : "");
+    remark_->setText(
+        !compared && shown && !evidence.rival.empty()
+            ? Tr::tr("%1 has no values of %2 in this shape.").arg(toQt(evidence.rival), toQt(evidence.name))
+        : lists && std::max(now.plane.rows(), now.plane.columns()) > PlaneModel::longestSide
+            ? Tr::tr("The table ends after a million rows or columns.")
+        : lists && evidence.initial && evidence.spec.size() <= PlaneModel::mostEditable
+            ? Tr::tr("Type or paste into the cells. The next run uses them.")
+            : "");
     comparison_->setVisible(compared || !remark_->text().isEmpty() ||
                             (setting_ == Setting::bench && shown && rivals_.size() > 1));
 }
@@ -238,10 +239,10 @@ void TensorView::resizeEvent(QResizeEvent* event) {
 
 void TensorView::askToSave(bool picture) {
     QFileDialog* dialog =
-        makeFileDialog(window(), picture ? "Save the picture" : "Save the slice", {},
+        makeFileDialog(window(), picture ? Tr::tr("Save the picture") : Tr::tr("Save the slice"), {},
                        [this, picture](const auto& file) { picture ? savePicture(file) : saveSlice(file); });
     dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setNameFilters(picture ? QStringList("PNG image (*.png)") : writableTensorFilters());
+    dialog->setNameFilters(picture ? QStringList(Tr::tr("PNG image (*.png)")) : writableTensorFilters());
     dialog->setDefaultSuffix(picture ? "png" : "npy");
     connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
         dialog->setDefaultSuffix(filter.section("*.", 1, 1).remove(')').trimmed());

@@ -42,7 +42,7 @@ std::optional<HostTensor> counterpart(const TensorFile& rival, const TensorEntry
 
 TensorWindow::TensorWindow(QWidget* parent)
     : QMainWindow(parent), title_(makeElidedLabel({}, "strong")), details_(makeElidedLabel({}, "muted")),
-      layout_(makeButton("Type and shape…", "small")), use_(makeButton({}, "primary")), notices_(new NoticeBar),
+      layout_(makeButton(Tr::tr("Type and shape…"), "small")), use_(makeButton({}, "primary")), notices_(new NoticeBar),
       entries_(new EntryList), pages_(new QStackedWidget), view_(new TensorView(TensorView::Setting::file)),
       question_(new QuestionPage) {
     QFrame* toolbar = makeFrame("toolbar");
@@ -72,7 +72,7 @@ TensorWindow::TensorWindow(QWidget* parent)
     connect(view_, &TensorView::noticed, notices_, &NoticeBar::post);
     connect(view_, &TensorView::rivalChosen, this, [this](std::int64_t id) {
         if (id == anotherRival) {
-            askForFile("Compare with", [this](const auto& file) { compareWith(file); });
+            askForFile(Tr::tr("Compare with"), [this](const auto& file) { compareWith(file); });
         } else if (id == noRival && rival_) {
             rival_.reset();
             read(entry_);
@@ -88,16 +88,17 @@ void TensorWindow::addMenus() {
     const auto add = [this](QMenu* menu, const QString& text, const QString& key, const std::function<void()>& act) {
         connect(menu->addAction(text, key), &QAction::triggered, this, act);
     };
-    QMenu* file = menuBar()->addMenu("&File");
-    add(file, "&Open…", "Ctrl+O", [this] { askForFile("Open", [this](const auto& path) { open({path}); }); });
-    add(file, "&Paste a table", "Ctrl+Shift+V", [this] { open(TensorSource::ofClipboard()); });
-    add(file, "&Close", "Ctrl+W", [this] { close(); });
+    QMenu* file = menuBar()->addMenu(Tr::tr("&File"));
+    add(file, Tr::tr("&Open…"), "Ctrl+O",
+        [this] { askForFile(Tr::tr("Open"), [this](const auto& path) { open({path}); }); });
+    add(file, Tr::tr("&Paste a table"), "Ctrl+Shift+V", [this] { open(TensorSource::ofClipboard()); });
+    add(file, Tr::tr("&Close"), "Ctrl+W", [this] { close(); });
     menuBar()->addMenu(view_->menu());
-    QMenu* looks = menuBar()->addMenu("&View");
+    QMenu* looks = menuBar()->addMenu(Tr::tr("&View"));
     Theme* theme = &Theme::instance();
-    add(looks, "Light or dark t&heme", "Ctrl+T", [theme] { theme->apply(!theme->dark(), theme->percent()); });
-    add(looks, "&Larger", "Ctrl+=", [theme] { theme->apply(theme->dark(), theme->percent() + 10); });
-    add(looks, "S&maller", "Ctrl+-", [theme] { theme->apply(theme->dark(), theme->percent() - 10); });
+    add(looks, Tr::tr("Light or dark t&heme"), "Ctrl+T", [theme] { theme->apply(!theme->dark(), theme->percent()); });
+    add(looks, Tr::tr("&Larger"), "Ctrl+=", [theme] { theme->apply(theme->dark(), theme->percent() + 10); });
+    add(looks, Tr::tr("S&maller"), "Ctrl+-", [theme] { theme->apply(theme->dark(), theme->percent() - 10); });
 }
 
 void TensorWindow::followDisk() {
@@ -120,7 +121,7 @@ void TensorWindow::followDisk() {
 void TensorWindow::askForFile(const QString& title, const std::function<void(const std::filesystem::path&)>& chosen) {
     QFileDialog* dialog = makeFileDialog(this, title, source_.file.parent_path(), chosen);
     dialog->setFileMode(QFileDialog::ExistingFile);
-    dialog->setNameFilters({"Tensors (" + tensorPatterns() + ")", "Any file, as raw elements (*)"});
+    dialog->setNameFilters({Tr::tr("Tensors (%1)").arg(tensorPatterns()), Tr::tr("Any file, as raw elements (*)")});
     dialog->open();
 }
 
@@ -138,7 +139,7 @@ bool TensorWindow::idle() const {
 void TensorWindow::chooseFor(const std::string& tensor, const std::optional<TensorSpec>& spec, TensorSource source) {
     choosing_ = true;
     suggested_ = spec;
-    use_->setText("Use for " + plainCaption(toQt(tensor)));
+    use_->setText(Tr::tr("Use for %1").arg(plainCaption(toQt(tensor))));
     use_->show();
     if (source.file.empty() && spec) {
         source.type = spec->type;
@@ -156,10 +157,10 @@ void TensorWindow::open(const TensorSource& source) {
     }
     file_.reset();
     tensor_.reset();
-    const QString name = source.file.empty() ? "Pasted table" : toQt(source.file.filename().string());
+    const QString name = source.file.empty() ? Tr::tr("Pasted table") : toQt(source.file.filename().string());
     title_->setText(name);
     setWindowTitle(QString(name).replace("[*]", "[*][*]"));
-    details_->setText("Reading…");
+    details_->setText(Tr::tr("Reading…"));
     layout_->setVisible(source.raw());
     use_->setEnabled(false);
     entries_->hide();
@@ -195,7 +196,7 @@ void TensorWindow::attempt(const std::function<Lane::Reply()>& job) {
                 if (source_.raw()) {
                     askLayout(cause);
                 } else {
-                    question_->say("It cannot be read", cause);
+                    question_->say(Tr::tr("It cannot be read"), cause);
                     showQuestion();
                 }
             };
@@ -212,9 +213,8 @@ void TensorWindow::askLayout(const QString& problem) {
     attempt([this, start, problem]() -> Lane::Reply {
         std::error_code failure;
         const std::uintmax_t bytes = std::filesystem::file_size(start.file, failure);
-        const QString size =
-            failure ? "It cannot be read: " + toQt(failure.message()) + "."
-                    : "It has " + toQt(format_count(bytes, "byte")) + ", and no header that says what they are.";
+        const QString size = failure ? Tr::tr("It cannot be read: %1.").arg(toQt(failure.message()))
+                                     : Tr::plural("It has %1 byte(s), and no header that says what they are.", bytes);
         return [this, start, text = problem.isEmpty() ? size : problem] {
             showQuestion();
             question_->askLayout(start, text);
@@ -242,15 +242,15 @@ void TensorWindow::showFile(const TensorFile& file) {
         elements += entry.problem.empty() ? entry.spec.size() : 0;
         bytes += entry.problem.empty() ? entry.spec.bytes() : 0;
     }
-    QStringList details{
-        toQt(file.format().title),
-        toQt(entries.size() == 1 ? to_string(entries.front().spec) : format_count(entries.size(), "tensor")),
-        toQt(format_count(elements, "element")), toQt(format_bytes(bytes)),
-        toQt(entries.size() == 1 ? entries.front().note : "")};
+    QStringList details{toQt(file.format().title),
+                        entries.size() == 1 ? toQt(to_string(entries.front().spec))
+                                            : Tr::plural("%1 tensor(s)", entries.size()),
+                        Tr::plural("%1 element(s)", elements), toQt(format_bytes(bytes)),
+                        toQt(entries.size() == 1 ? entries.front().note : "")};
     details.removeAll(QString());
     details_->setText(details.join("  ·  "));
     if (entries.empty()) {
-        question_->say("Nothing to show", "The file holds no tensors.");
+        question_->say(Tr::tr("Nothing to show"), Tr::tr("The file holds no tensors."));
         showQuestion();
     } else if (entries.size() == 1) {
         read(0);
@@ -314,11 +314,11 @@ void TensorWindow::compareWith(const std::filesystem::path& file) {
 }
 
 void TensorWindow::listRivals() {
-    std::vector<TensorView::Rival> rivals{{noRival, rival_ ? "No comparison" : "Compare with…"}};
+    std::vector<TensorView::Rival> rivals{{noRival, rival_ ? Tr::tr("No comparison") : Tr::tr("Compare with…")}};
     if (rival_) {
         rivals.push_back({fileRival, toQt(rivalName_)});
     }
-    rivals.push_back({anotherRival, "Another file…"});
+    rivals.push_back({anotherRival, Tr::tr("Another file…")});
     view_->setRivals(rivals, rival_ ? fileRival : noRival);
 }
 

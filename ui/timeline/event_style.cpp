@@ -57,13 +57,13 @@ QString shortName(const Timeline::Kind& kind) {
     QString name = toQt(std::string_view(kind.name).substr(0, 400)).simplified();
     name.remove("(anonymous namespace)::");
     if (kind.activity == Activity::compile) {
-        name.prepend("compile ");
+        name = Tr::tr("compile %1").arg(name);
     }
-    return name.isEmpty() ? "unnamed" : name.startsWith("void ") ? name.mid(5) : name;
+    return name.isEmpty() ? Tr::tr("unnamed") : name.startsWith("void ") ? name.mid(5) : name;
 }
 
 QString placeOf(const Timeline::Kind& kind) {
-    return kind.track == Track::host ? "Host" : toQt(kind.device);
+    return kind.track == Track::host ? Tr::tr("Host") : toQt(kind.device);
 }
 
 QString durationText(double ns) {

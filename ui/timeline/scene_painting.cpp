@@ -146,7 +146,7 @@ void Scene::paintOverview(QPainter& painter) {
     painter.setBrush(Qt::NoBrush);
     painter.drawRect(window.adjusted(-1, -1, 0, 0));
     write(painter, {scaled(18), overview_.top(), overview_.left() - scaled(24), overview_.height()}, Qt::AlignLeft,
-          durationText(std::min(length, whole)) + " of " + durationText(whole), colour(Tone::muted));
+          Tr::tr("%1 of %2").arg(durationText(std::min(length, whole)), durationText(whole)), colour(Tone::muted));
 }
 
 void Scene::paintRuler(QPainter& painter) const {
@@ -332,7 +332,7 @@ void Scene::paintCounter(QPainter& painter, const Strip& strip) {
     if (!steps_.empty()) {
         const std::string text =
             counter.bytes ? format_bytes(static_cast<std::uint64_t>(std::clamp(peak, 0.0, 1e19))) : format_number(peak);
-        write(painter, area.adjusted(0, 2, -scaled(6), 0), Qt::AlignRight, "peak " + toQt(text),
+        write(painter, area.adjusted(0, 2, -scaled(6), 0), Qt::AlignRight, Tr::tr("peak %1").arg(toQt(text)),
               translucent(colour(Tone::text), 0.75F));
     }
 }

@@ -44,49 +44,53 @@ EventFacts factsOf(const Timeline& timeline, EventId event) {
     const auto moment = [&](const QString& name, std::int64_t time, bool beforeStart) {
         if (time != Timeline::Queuing::unknown) {
             const QString text = momentText(static_cast<double>(time), 1, static_cast<double>(facts.time.end));
-            add(name, beforeStart ? text + "   " + duration(facts.time.start - time) + " earlier" : text);
+            add(name, beforeStart ? text + "   " +
+                                        Tr::tr("%1 earlier", "A length of time").arg(duration(facts.time.start - time))
+                                  : text);
         }
     };
 
-    add("Duration", duration(facts.time.length()));
+    add(Tr::tr("Duration"), duration(facts.time.length()));
     if (facts.bytes > 0) {
         // The host's call may return long before the copy ends.
         const bool timed = kind.track != Track::host && facts.time.length() > 0;
-        add("Bytes", toQt(format_bytes(facts.bytes)));
+        add(Tr::tr("Bytes"), toQt(format_bytes(facts.bytes)));
         if (timed) {
-            add("Rate", toQt(format_rate(
-                            static_cast<double>(facts.bytes) * 1e9 / static_cast<double>(facts.time.length()), "B/s")));
+            add(Tr::tr("Rate"),
+                toQt(format_rate(static_cast<double>(facts.bytes) * 1e9 / static_cast<double>(facts.time.length()),
+                                 "B/s")));
         }
     }
     const bool own = kind.category == to_string(kind.activity);
     const bool inherits = own && timeline.detail(event).empty() && facts.cause != no_event;
     const QString detail = toQt(timeline.detail(inherits ? facts.cause : event));
     if (own && !detail.isEmpty()) {
-        add(kind.activity == Activity::transfer ? "Needed for"
-            : kind.activity == Activity::op     ? "Implementation"
-                                                : "Detail",
+        add(kind.activity == Activity::transfer ? Tr::tr("Needed for")
+            : kind.activity == Activity::op     ? Tr::tr("Implementation")
+                                                : Tr::tr("Detail"),
             detail);
     }
     if (facts.cause != no_event) {
-        add(kind.track == Track::host ? "Follows from" : "Enqueued by", shortName(timeline.kind_of(facts.cause)),
-            facts.cause);
+        add(kind.track == Track::host ? Tr::tr("Follows from") : Tr::tr("Enqueued by"),
+            shortName(timeline.kind_of(facts.cause)), facts.cause);
     }
     const std::span<const EventId> effects = timeline.effects(event);
     for (const EventId effect : effects.first(std::min(effects.size(), mostLinks))) {
         const Timeline::Kind& other = timeline.kind_of(effect);
-        add(other.track == Track::host ? "Leads to" : "Enqueued", shortName(other), effect);
+        add(other.track == Track::host ? Tr::tr("Leads to") : Tr::tr("Enqueued"), shortName(other), effect);
     }
     if (effects.size() > mostLinks) {
-        add({}, "and " + toQt(format_count(effects.size() - mostLinks)) + " more");
+        add({}, Tr::tr("and %1 more").arg(toQt(format_count(effects.size() - mostLinks))));
     }
-    moment("Queued", timeline.queuing(event).queued, true);
-    moment("Submitted", timeline.queuing(event).submitted, true);
-    moment("Start", facts.time.start, false);
-    moment("End", facts.time.end, false);
-    add("Lane", toQt(timeline.groups()[lane.group].name) + "  ·  " + toQt(lane.name));
+    moment(Tr::tr("Queued"), timeline.queuing(event).queued, true);
+    moment(Tr::tr("Submitted"), timeline.queuing(event).submitted, true);
+    moment(Tr::tr("Start"), facts.time.start, false);
+    moment(Tr::tr("End"), facts.time.end, false);
+    add(Tr::tr("Lane"), toQt(timeline.groups()[lane.group].name) + "  ·  " + toQt(lane.name));
     if (!kind.category.empty()) {
-        add("Kind", toQt(kind.category) +
-                        (kind.track == Track::host && !kind.device.empty() ? " for " + toQt(kind.device) : ""));
+        add(Tr::tr("Kind"), toQt(kind.category) + (kind.track == Track::host && !kind.device.empty()
+                                                       ? ' ' + Tr::tr("for %1").arg(toQt(kind.device))
+                                                       : ""));
     }
     for (const QString& line : own ? QStringList() : detail.split('\n', Qt::SkipEmptyParts)) {
         add(line.section(": ", 0, 0).left(28), line.section(": ", 1));
@@ -95,7 +99,8 @@ EventFacts factsOf(const Timeline& timeline, EventId event) {
 }
 
 std::vector<TableColumn> totalColumns() {
-    return {{"NAME"}, {"WHERE"}, {"COUNT", true}, {"TIME", true}, {"BYTES", true}};
+    return {
+        {Tr::tr("NAME")}, {Tr::tr("WHERE")}, {Tr::tr("COUNT"), true}, {Tr::tr("TIME"), true}, {Tr::tr("BYTES"), true}};
 }
 
 std::vector<TableRow> totalRows(const Timeline& timeline, const Totals& totals) {
@@ -103,16 +108,18 @@ std::vector<TableRow> totalRows(const Timeline& timeline, const Totals& totals) 
     rows.reserve(std::min(totals.kinds.size(), mostRows));
     for (const Totals::OfKind& total : std::span(totals.kinds).first(std::min(totals.kinds.size(), mostRows))) {
         const Timeline::Kind& kind = timeline.kinds()[total.kind];
-        const QString target = kind.track == Track::host && !kind.device.empty() ? " for " + toQt(kind.device) : "";
-        rows.push_back({{shortName(kind), Tone::text, {}, toQt(kind.name) + "\n" + toQt(kind.category) + target},
-                        {placeOf(kind), Tone::muted},
-                        {toQt(format_count(total.count))},
-                        {durationText(total.time),
-                         Tone::text,
-                         {},
-                         durationText(total.time / static_cast<double>(total.count)) + " each\n" +
-                             durationText(total.own_time) + " without the events nested in them"},
-                        {total.bytes > 0 ? bytesText(total.bytes) : "", Tone::muted}});
+        const QString target =
+            kind.track == Track::host && !kind.device.empty() ? ' ' + Tr::tr("for %1").arg(toQt(kind.device)) : "";
+        rows.push_back(
+            {{shortName(kind), Tone::text, {}, toQt(kind.name) + "\n" + toQt(kind.category) + target},
+             {placeOf(kind), Tone::muted},
+             {toQt(format_count(total.count))},
+             {durationText(total.time),
+              Tone::text,
+              {},
+              Tr::tr("%1 each\n%2 without the events nested in them")
+                  .arg(durationText(total.time / static_cast<double>(total.count)), durationText(total.own_time))},
+             {total.bytes > 0 ? bytesText(total.bytes) : "", Tone::muted}});
         if (!kind.device.empty()) {
             rows.back()[1].icon = deviceIcon(kind.device);
         }
@@ -150,7 +157,7 @@ std::shared_ptr<const Chart> kernelChart(const Timeline& timeline, const Totals&
         const double time = chartedTime(timeline, total);
         chart->bars.push_back(
             {shortName(kind),
-             durationText(time) + (total.count > 1 ? " in " + toQt(format_count(total.count, "call")) : ""),
+             total.count > 1 ? Tr::plural("%2 in %1 call(s)", total.count).arg(durationText(time)) : durationText(time),
              {{time, kind.device.empty() ? colour(Tone::accent) : deviceColour(kind.device)}},
              index});
     }
@@ -169,7 +176,7 @@ std::shared_ptr<const Chart> balanceChart(const Timeline& timeline, const Totals
         const Totals::OfDevice& device = totals.devices[index];
         const Timeline::Group& group = timeline.groups()[device.group];
         if (device.only_computing + device.both + device.only_copying > 0) {
-            const auto text = [](std::int64_t time) { return time > 0 ? duration(time) : "none"; };
+            const auto text = [](std::int64_t time) { return time > 0 ? duration(time) : Tr::tr("none"); };
             overlap = overlap || device.both > 0;
             chart->bars.push_back(
                 {toQt(group.name),
@@ -180,16 +187,16 @@ std::shared_ptr<const Chart> balanceChart(const Timeline& timeline, const Totals
         }
     }
     const std::vector<ShareChart::Part> keys = parts(colour(Tone::muted), 1, 1, 1);
-    chart->legend = {{"compute", keys[0]}, {"transfer", keys[2]}};
+    chart->legend = {{Tr::tr("compute"), keys[0]}, {Tr::tr("transfer"), keys[2]}};
     if (overlap) {
-        chart->legend.push_back({"both at once", keys[1]});
+        chart->legend.push_back({Tr::tr("both at once"), keys[1]});
     }
     return chart->bars.empty() ? nullptr : chart;
 }
 
 QString describeBalance(const Totals& totals, std::size_t device) {
     const Totals::OfDevice& work = totals.devices.at(device);
-    return QString("Computing: %1\nCopying: %2, %3\nBoth at once: %4\nIdle: %5")
+    return Tr::tr("Computing: %1\nCopying: %2, %3\nBoth at once: %4\nIdle: %5")
         .arg(duration(work.only_computing + work.both), duration(work.only_copying + work.both), bytesText(work.bytes),
              duration(work.both),
              duration(totals.range.length() - work.only_computing - work.only_copying - work.both));
@@ -210,7 +217,7 @@ std::shared_ptr<Histogram> distributionChart(std::vector<double> durations) {
     chart->x.logarithmic = *extremes.first > 0 && *extremes.second > 5 * *extremes.first;
     chart->count(durations,
                  std::clamp<std::size_t>(static_cast<std::size_t>(2.5 * std::sqrt(durations.size())), 12, 40));
-    chart->markers = {{"median " + durationText(median), median}};
+    chart->markers = {{Tr::tr("median %1").arg(durationText(median)), median}};
     return chart;
 }
 

@@ -36,35 +36,37 @@ QWidget* chartCard(ChartView* view, const QString& name, QLabel* title, const QS
 SummaryPanel::SummaryPanel(TimelineView& view)
     : view_(view), heading_(makeLabel({}, "heading")), subject_(makeElidedLabel({}, "remark")),
       showRun_(makeButton({}, "field")), tables_(new QStackedWidget), totalModel_(new TableModel(totalColumns(), this)),
-      factModel_(new TableModel({{"FACT"}, {"VALUE", false, true}}, this)),
+      factModel_(new TableModel({{Tr::tr("FACT")}, {Tr::tr("VALUE"), false, true}}, this)),
       kernelsTitle_(makeElidedLabel({}, "heading")), distributionTitle_(makeElidedLabel({}, "heading")),
       kernels_(new ChartView([this](std::size_t index) {
           const Totals::OfKind& total = totals_->kinds.at(index);
           const Timeline::Kind& kind = view_.scene().timeline()->kinds()[total.kind];
-          return QString("%1\n%2 each on %3. A click goes to the longest.")
+          return Tr::tr("%1\n%2 each on %3. A click goes to the longest.")
               .arg(toQt(kind.name).left(400), durationText(total.time / static_cast<double>(total.count)),
                    placeOf(kind));
       })),
       balance_(new ChartView([this](std::size_t device) { return describeBalance(*totals_, device); })),
       durations_(new ChartView([this](std::size_t bin) {
-          return QString("%1 from %2 to %3")
+          return Tr::tr("%1 from %2 to %3")
               .arg(toQt(format_count(distribution_->counts.at(bin))), durationText(distribution_->edge(bin)),
                    durationText(distribution_->edge(bin + 1)));
       })) {
     withRole(this, "backdrop");
     QHBoxLayout* row = makeRow(this, {10, 10, 10, 10}, 10);
     row->addWidget(makeDetails(), 19);
-    row->addWidget(chartCard(kernels_, "kernels", kernelsTitle_,
-                             "Each kernel's time on its device. Where none was recorded, the host's time in each call, "
-                             "without the calls that it makes"),
-                   11);
-    row->addWidget(chartCard(balance_, "balance", makeElidedLabel("COMPUTE | TRANSFER", "heading"),
-                             "How long each device was running kernels, and how long it was copying"),
+    row->addWidget(
+        chartCard(kernels_, "kernels", kernelsTitle_,
+                  Tr::tr("Each kernel's time on its device. Where none was recorded, the host's time in each call, "
+                         "without the calls that it makes")),
+        11);
+    row->addWidget(chartCard(balance_, "balance", makeElidedLabel(Tr::tr("COMPUTE | TRANSFER"), "heading"),
+                             Tr::tr("How long each device was running kernels, and how long it was copying")),
                    10);
-    row->addWidget(chartCard(durations_, "distribution", distributionTitle_,
-                             "The run's timed samples, which are taken without tracing. For a file, the durations of "
-                             "the selected event's name, or else of the longest kernel's"),
-                   10);
+    row->addWidget(
+        chartCard(durations_, "distribution", distributionTitle_,
+                  Tr::tr("The run's timed samples, which are taken without tracing. For a file, the durations of "
+                         "the selected event's name, or else of the longest kernel's")),
+        10);
 
     connect(&view, &TimelineView::rangeChanged, this, &SummaryPanel::addUp);
     connect(&view, &TimelineView::selectionChanged, this, [this] {
@@ -80,7 +82,7 @@ SummaryPanel::SummaryPanel(TimelineView& view)
 }
 
 QWidget* SummaryPanel::makeDetails() {
-    totalTable_ = makeTable(totalModel_, "No events here.");
+    totalTable_ = makeTable(totalModel_, Tr::tr("No events here."));
     totalTable_->setObjectName("totals");
     totalTable_->header()->setStretchLastSection(false);
     totalTable_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
@@ -101,7 +103,7 @@ QWidget* SummaryPanel::makeDetails() {
     }
 
     showRun_->setObjectName("Show the run");
-    showRun_->setToolTip("Its verdict, source and tensors, in Bench");
+    showRun_->setToolTip(Tr::tr("Its verdict, source and tensors, in Bench"));
     QHBoxLayout* header = makeRow(nullptr, {10, 0, 4, 0}, 10);
     header->addWidget(heading_);
     header->addWidget(subject_, 1);
@@ -145,8 +147,8 @@ void SummaryPanel::distribute() {
         for (double& sample : samples) {
             sample *= 1e6;
         }
-        distributionTitle_->setText(samples.empty() ? "SAMPLES"
-                                                    : toQt(format_count(samples.size(), "sample")).toUpper());
+        distributionTitle_->setText(samples.empty() ? Tr::tr("SAMPLES")
+                                                    : Tr::plural("%1 sample(s)", samples.size()).toUpper());
         distribution_ = distributionChart(std::move(samples));
         distributionDevice_.clear();
         showDistribution();
@@ -166,7 +168,7 @@ void SummaryPanel::distribute() {
         return [this, timeline, kind, made = distributionChart(durations_of(*timeline, kind, range))] {
             distribution_ = made;
             distributionDevice_ = timeline->kinds()[kind].device;
-            distributionTitle_->setText("DURATIONS OF  " + shortName(timeline->kinds()[kind]));
+            distributionTitle_->setText(Tr::tr("DURATIONS OF  %1").arg(shortName(timeline->kinds()[kind])));
             showDistribution();
         };
     });
@@ -178,24 +180,27 @@ void SummaryPanel::showDistribution() {
         chart->fill = deviceColour(distributionDevice_);
     }
     if (!chart) {
-        distributionTitle_->setText(record_ ? "SAMPLES" : "DURATIONS");
+        distributionTitle_->setText(record_ ? Tr::tr("SAMPLES") : Tr::tr("DURATIONS"));
     }
-    durations_->setChart(chart, !totals_ ? "" : record_ ? "Only a run that passes is timed." : "None in this range.");
+    durations_->setChart(chart, !totals_  ? ""
+                                : record_ ? Tr::tr("Only a run that passes is timed.")
+                                          : Tr::tr("None in this range."));
 }
 
 void SummaryPanel::showTotals() {
     const Timeline& timeline = *view_.scene().timeline();
     const bool devices = hasDeviceWork(timeline);
     const QString missing = !totals_  ? ""
-                            : devices ? "No device was at work in this range."
-                            : record_ ? "Press Profile to record the devices' work too."
-                                      : "The file has no device's work.";
-    kernelsTitle_->setText(devices ? "TIME BY KERNEL" : "OWN TIME BY CALL");
+                            : devices ? Tr::tr("No device was at work in this range.")
+                            : record_ ? Tr::tr("Press Profile to record the devices' work too.")
+                                      : Tr::tr("The file has no device's work.");
+    kernelsTitle_->setText(devices ? Tr::tr("TIME BY KERNEL") : Tr::tr("OWN TIME BY CALL"));
     totalModel_->setRows(totals_ ? totalRows(timeline, *totals_) : std::vector<TableRow>());
     const auto moves = [](const Totals::OfKind& total) { return total.bytes > 0; };
     totalTable_->setColumnHidden(1, !devices);
     totalTable_->setColumnHidden(4, !totals_ || std::none_of(totals_->kinds.begin(), totals_->kinds.end(), moves));
-    kernels_->setChart(totals_ ? kernelChart(timeline, *totals_) : nullptr, totals_ ? "No kernels or ops here." : "");
+    kernels_->setChart(totals_ ? kernelChart(timeline, *totals_) : nullptr,
+                       totals_ ? Tr::tr("No kernels or ops here.") : "");
     balance_->setChart(totals_ ? balanceChart(timeline, *totals_) : nullptr, missing);
     showSelection();
 }
@@ -207,16 +212,16 @@ void SummaryPanel::showSelection() {
     links_ = std::move(facts.links);
     factModel_->setRows(std::move(facts.rows));
     tables_->setCurrentIndex(event ? 1 : 0);
-    heading_->setText(event ? "EVENT" : scene.range ? "SELECTION" : "TOTALS");
+    heading_->setText(event ? Tr::tr("EVENT") : scene.range ? Tr::tr("SELECTION") : Tr::tr("TOTALS"));
     subject_->setToolTip(plainToolTip(event ? toQt(scene.timeline()->kind_of(scene.selected).name) : ""));
     subject_->setText(event      ? shortName(scene.timeline()->kind_of(scene.selected))
-                      : !totals_ ? "Adding up…"
-                                 : toQt(format_count(totals_->events, "event")) + " in " +
-                                       durationText(static_cast<double>(totals_->range.length())) +
-                                       (scene.range ? "" : ". Drag on the ruler for a part."));
+                      : !totals_ ? Tr::tr("Adding up…")
+                                 : Tr::plural("%1 event(s) in %2", totals_->events)
+                                           .arg(durationText(static_cast<double>(totals_->range.length()))) +
+                                       (scene.range ? "" : ". " + Tr::tr("Drag on the ruler for a part.")));
     showRun_->setVisible(event && record_);
-    showRun_->setText(record_ && record_->run.number > 0 ? QString("Show run %1").arg(record_->run.number)
-                                                         : "Show the run");
+    showRun_->setText(record_ && record_->run.number > 0 ? Tr::tr("Show run %1").arg(record_->run.number)
+                                                         : Tr::tr("Show the run"));
 }
 
 void SummaryPanel::revealLongest(std::size_t total) {

@@ -30,8 +30,8 @@ constexpr int searching = 0;
 
 QPushButton* profileButton(Traces& traces, const char* role) {
     const Tone tone = std::string_view(role) == "primary" ? Tone::onAccent : Tone::accent;
-    QPushButton* button = makeCommand("Profile", themedIcon("timeline", tone),
-                                      "Run the experiment and record every device's work (F7)", role);
+    QPushButton* button = makeCommand(Tr::tr("Profile"), themedIcon("timeline", tone),
+                                      Tr::tr("Run the experiment and record every device's work (F7)"), role);
     QObject::connect(button, &QPushButton::clicked, &traces, &Traces::profile);
     return button;
 }
@@ -47,9 +47,10 @@ std::optional<TimeRange> lastRange(const Timeline& timeline, std::string_view na
 TimelinePage::TimelinePage(Workspace& workspace, Traces& traces)
     : workspace_(workspace), traces_(traces), view_(new TimelineView), summaries_(new SummaryPanel(*view_)),
       body_(new QStackedWidget), title_(makeLabel({}, "title")), status_(makeLabel({}, "strong")),
-      remark_(makeElidedLabel({}, "remark")), notes_(makeLabel()), runs_(makePicker("Run")),
-      export_(makeCommand("Export", themedIcon("export"), "As Chrome trace JSON, which Perfetto opens (Ctrl+E)")),
-      close_(makeCommand("Close the file", themedIcon("close"), "Show the selected run again")),
+      remark_(makeElidedLabel({}, "remark")), notes_(makeLabel()), runs_(makePicker(Tr::tr("Run"))),
+      export_(makeCommand(Tr::tr("Export"), themedIcon("export"),
+                          Tr::tr("As Chrome trace JSON, which Perfetto opens (Ctrl+E)"))),
+      close_(makeCommand(Tr::tr("Close the file"), themedIcon("close"), Tr::tr("Show the selected run again"))),
       jumps_(makeRow(nullptr, {}, 4)), query_(withRole(new QLineEdit, "field")), found_(makeLabel({}, "remark")),
       invitation_(makeLabel({}, "title")), advice_(makeLabel({}, "muted")), offers_(new QWidget), waiting_(new QWidget),
       progress_(new QProgressBar) {
@@ -81,7 +82,8 @@ TimelinePage::TimelinePage(Workspace& workspace, Traces& traces)
 
 QWidget* TimelinePage::makeHeadline() {
     QFrame* headline = makeFrame("headline");
-    QPushButton* open = makeCommand("Open a trace", themedIcon("folder"), "Lathe's or PyTorch's, gzipped or not");
+    QPushButton* open =
+        makeCommand(Tr::tr("Open a trace"), themedIcon("folder"), Tr::tr("Lathe's or PyTorch's, gzipped or not"));
     status_->setContentsMargins(0, 3, 0, 0);
     remark_->setContentsMargins(0, 4, 0, 0);
     QHBoxLayout* row = makeRow(headline, {18, 9, 14, 9}, 6);
@@ -103,8 +105,8 @@ QWidget* TimelinePage::makeHeadline() {
 
 QWidget* TimelinePage::makeTools() {
     query_->setObjectName("Find events");
-    query_->setAccessibleName("Find events");
-    query_->setPlaceholderText("Find events (Ctrl+F)");
+    query_->setAccessibleName(Tr::tr("Find events"));
+    query_->setPlaceholderText(Tr::tr("Find events (Ctrl+F)"));
     query_->setClearButtonEnabled(true);
     query_->setMinimumWidth(230);
     auto* tools = new QWidget;
@@ -112,14 +114,17 @@ QWidget* TimelinePage::makeTools() {
     row->addLayout(jumps_);
     row->addSpacing(10);
     row->addWidget(
-        makeElidedLabel("W S or the wheel zoom  ·  A D or a drag pan  ·  F fits  ·  Shift and a drag select", "remark"),
+        makeElidedLabel(Tr::tr("W S or the wheel zoom  ·  A D or a drag pan  ·  F fits  ·  Shift and a drag select"),
+                        "remark"),
         1);
     row->addWidget(found_);
     row->addSpacing(4);
     row->addWidget(query_);
     for (const bool forward : {false, true}) {
-        QToolButton* button = withRole(
-            makeIconButton(forward ? "down" : "up", forward ? "Next match (F3)" : "Previous match (Shift+F3)"), "tiny");
+        QToolButton* button =
+            withRole(makeIconButton(forward ? "down" : "up",
+                                    forward ? Tr::tr("Next match (F3)") : Tr::tr("Previous match (Shift+F3)")),
+                     "tiny");
         connect(button, &QToolButton::clicked, this, [this, forward] { findNext(forward); });
         row->addWidget(button);
     }
@@ -128,8 +133,8 @@ QWidget* TimelinePage::makeTools() {
 }
 
 QWidget* TimelinePage::makeInvitation() {
-    QPushButton* open = makeCommand("Open a trace", themedIcon("folder"), {});
-    QPushButton* stop = makeCommand("Stop reading", themedIcon("stop", Tone::bad), "Shift+F5");
+    QPushButton* open = makeCommand(Tr::tr("Open a trace"), themedIcon("folder"), {});
+    QPushButton* stop = makeCommand(Tr::tr("Stop reading"), themedIcon("stop", Tone::bad), "Shift+F5");
     QHBoxLayout* offers = makeRow(offers_);
     offers->addWidget(profileButton(traces_, "primary"));
     offers->addWidget(open);
@@ -193,8 +198,8 @@ void TimelinePage::refresh() {
     }
     QStringList notes;
     if (shown_ && shown_->dropped() > 0) {
-        notes << "Records dropped for lack of room: " + toQt(format_count(shown_->dropped())) +
-                     ". The lanes and the totals miss them.";
+        notes << Tr::tr("Records dropped for lack of room: %1. The lanes and the totals miss them.")
+                     .arg(toQt(format_count(shown_->dropped())));
     }
     for (const std::string& note : shown_ ? shown_->notes() : std::vector<std::string>()) {
         notes << toSentence(note);
@@ -214,8 +219,8 @@ void TimelinePage::showHeadline() {
     const SharedRecord& record = traces_.record();
     const bool file = !traces_.file().empty();
     const QString name = file                               ? toQt(traces_.file().filename().string())
-                         : record && record->run.number > 0 ? QString("Run %1").arg(record->run.number)
-                                                            : "Timeline";
+                         : record && record->run.number > 0 ? Tr::tr("Run %1").arg(record->run.number)
+                                                            : Tr::tr("Timeline");
     title_->setText(title_->fontMetrics().elidedText(name, Qt::ElideMiddle, scaled(380)));
     status_->setVisible(record != nullptr);
     QStringList parts;
@@ -223,16 +228,17 @@ void TimelinePage::showHeadline() {
         const Run& run = record->run;
         status_->setText(toQt(label(run.status)));
         status_->setStyleSheet("color: " + colour(toneOf(run.status)).name());
-        parts << (run.samples_ms.empty() ? toSentence(run.message) : toQt(format_time(run.time.median)) + " a pass");
+        parts << (run.samples_ms.empty() ? toSentence(run.message)
+                                         : Tr::tr("%1 a pass").arg(toQt(format_time(run.time.median))));
     }
     if (shown_) {
-        parts << toQt(format_count(shown_->events().size(), "event"));
+        parts << Tr::plural("%1 event(s)", shown_->events().size());
     }
     if (record && shown_ && !record->run.profiling.timeline) {
-        parts << "the first pass only: Profile adds warm ones, and CUDA's own work";
+        parts << Tr::tr("the first pass only: Profile adds warm ones, and CUDA's own work");
     }
     if (record && workspace_.stale() && !workspace_.runner().running()) {
-        parts << "the experiment has changed since";
+        parts << Tr::tr("the experiment has changed since");
     }
     parts.removeAll(QString());
     remark_->setText(parts.join("  ·  "));
@@ -247,22 +253,23 @@ void TimelinePage::showInvitation() {
     offers_->setVisible(!reading);
     waiting_->setVisible(reading);
     if (reading) {
-        invitation_->setText("Reading " + toQt(traces_.reading().filename().string()));
+        invitation_->setText(Tr::tr("Reading %1").arg(toQt(traces_.reading().filename().string())));
         showProgress(0, -1);
     } else if (record) {
-        invitation_->setText("This run has no trace");
-        advice_->setText(toSentence(record->run.message) + " Bench has the details.");
+        invitation_->setText(Tr::tr("This run has no trace"));
+        advice_->setText(Tr::tr("%1 Bench has the details.").arg(toSentence(record->run.message)));
     } else {
-        invitation_->setText("See where the time goes");
-        advice_->setText("Profile runs the experiment, and puts its compiles, copies and kernels on one clock for all "
-                         "devices.\nTraces from PyTorch's profiler open here too.");
+        invitation_->setText(Tr::tr("See where the time goes"));
+        advice_->setText(
+            Tr::tr("Profile runs the experiment, and puts its compiles, copies and kernels on one clock for all "
+                   "devices.\nTraces from PyTorch's profiler open here too."));
     }
 }
 
 void TimelinePage::showProgress(double fraction, double secondsLeft) {
     progress_->setValue(static_cast<int>(100 * fraction));
     advice_->setText(QString("%1%").arg(progress_->value()) +
-                     (secondsLeft < 0 ? "" : QString(", about %1 s left").arg(std::ceil(secondsLeft))));
+                     (secondsLeft < 0 ? "" : ", " + Tr::tr("about %1 s left").arg(std::ceil(secondsLeft))));
 }
 
 void TimelinePage::listRuns() {
@@ -274,11 +281,11 @@ void TimelinePage::listRuns() {
     for (const RunSummary& run : workspace_.history().runs()) {
         if (runs_->count() < most) {
             const QString result = toQt(run.time.samples > 0 ? format_time(run.time.median) : label(run.status));
-            runs_->addItem(deviceIcon(run.device_id), QString("Run %1  ·  %2").arg(run.number).arg(result),
+            runs_->addItem(deviceIcon(run.device_id), Tr::tr("Run %1  ·  %2").arg(run.number).arg(result),
                            qlonglong{run.id});
         }
     }
-    runs_->setPlaceholderText("Earlier runs");
+    runs_->setPlaceholderText(Tr::tr("Earlier runs"));
     runs_->setCurrentIndex(traces_.record() ? runs_->findData(qlonglong{traces_.record()->run.id}) : -1);
     runs_->setVisible(traces_.file().empty() && runs_->count() > 0);
 }
@@ -295,16 +302,14 @@ void TimelinePage::offerJumps() {
         });
         return button;
     };
-    offer("Whole", std::nullopt);
+    offer(Tr::tr("Whole"), std::nullopt);
     if (shown_ && traces_.record()) {
-        for (const QString& name : {QString("First pass"), QString("Warm pass")}) {
-            if (const std::optional<TimeRange> range = lastRange(*shown_, name.toStdString())) {
-                QPushButton* button = offer(name, range);
-                // Compiling would otherwise take up most of the first view.
-                if (name == "Warm pass") {
-                    button->click();
-                }
-            }
+        if (const std::optional<TimeRange> range = lastRange(*shown_, "First pass")) {
+            offer(Tr::tr("First pass"), range);
+        }
+        if (const std::optional<TimeRange> range = lastRange(*shown_, "Warm pass")) {
+            // Compiling would otherwise take up most of the first view.
+            offer(Tr::tr("Warm pass"), range)->click();
         }
     }
 }
@@ -326,7 +331,8 @@ void TimelinePage::search() {
         searching, [this, timeline = shown_, text = query_->text().toStdString()](const auto&) -> Lane::Reply {
             return [this, matches = std::make_shared<const Timeline::Matches>(timeline->search(text))] {
                 view_->setMatches(matches);
-                found_->setText(matches->count == 0 ? "None" : toQt(format_count(matches->count)) + " found");
+                found_->setText(matches->count == 0 ? Tr::tr("None")
+                                                    : Tr::tr("%1 found").arg(toQt(format_count(matches->count))));
                 if (const std::optional<bool> forward = std::exchange(stepWanted_, std::nullopt)) {
                     findNext(*forward);
                 }
@@ -344,22 +350,22 @@ void TimelinePage::findNext(bool forward) {
 }
 
 void TimelinePage::askToOpen() {
-    QFileDialog* dialog = makeFileDialog(window(), "Open a trace", workspace_.document().workingFolder(),
+    QFileDialog* dialog = makeFileDialog(window(), Tr::tr("Open a trace"), workspace_.document().workingFolder(),
                                          [this](const std::filesystem::path& file) { traces_.open(file); });
     dialog->setFileMode(QFileDialog::ExistingFile);
-    dialog->setNameFilters({"Traces (*.json *.gz)", "All files (*)"});
+    dialog->setNameFilters({Tr::tr("Traces (*.json *.gz)"), Tr::tr("All files (*)")});
     dialog->open();
 }
 
 void TimelinePage::askToExport() {
     if (!traces_.record() || !shown_) {
-        emit workspace_.noticed({"trace", "Only a run's trace is exported. Press Profile to make one.", false});
+        emit workspace_.noticed({"trace", Tr::tr("Only a run's trace is exported. Press Profile to make one."), false});
         return;
     }
-    QFileDialog* dialog = makeFileDialog(window(), "Export the trace", workspace_.document().workingFolder(),
+    QFileDialog* dialog = makeFileDialog(window(), Tr::tr("Export the trace"), workspace_.document().workingFolder(),
                                          [this](const std::filesystem::path& file) { traces_.save(file); });
     dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setNameFilter("Chrome trace JSON (*.json)");
+    dialog->setNameFilter(Tr::tr("Chrome trace JSON (*.json)"));
     dialog->setDefaultSuffix("json");
     dialog->selectFile(QString("run-%1.trace.json").arg(traces_.record()->run.number));
     dialog->open();

@@ -30,7 +30,7 @@ EventId longestOf(const Timeline& timeline, const Timeline::Piece& piece) {
 
 TimelineView::TimelineView() {
     setFrameShape(NoFrame);
-    setAccessibleName("Timeline");
+    setAccessibleName(Tr::tr("Timeline"));
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setMinimumHeight(140);
     viewport()->setMouseTracking(true);
@@ -146,7 +146,7 @@ QString TimelineView::describe(QPointF point) const {
     const QString name = shortName(timeline.kinds()[piece->kind]).left(160);
     const QString time = durationText(static_cast<double>(piece->busy));
     if (piece->count > 1) {
-        return toQt(format_count(piece->count)) + " events, such as " + name + "\n" + time + " together";
+        return Tr::plural("%1 event(s), such as %2\n%3 together", piece->count).arg(name, time);
     }
     const std::uint64_t bytes = timeline.events()[piece->first].bytes;
     return name + "\n" + time + (bytes > 0 ? "  ·  " + toQt(format_bytes(bytes)) : "");

@@ -62,9 +62,10 @@ void Traces::offer(const std::filesystem::path& path, const std::function<void()
             return [this, path] { open(path); };
         }
         if (isForeign(path)) {
-            throw TraceFileError(path.filename().string() +
-                                 " is JSON, but neither a trace nor a tuning file: it has no " +
-                                 R"("traceEvents", "TuningParameters", "results" or "cache")");
+            throw TraceFileError(Tr::tr("%1 is JSON, but neither a trace nor a tuning file: it has no \"traceEvents\", "
+                                        "\"TuningParameters\", \"results\" or \"cache\"")
+                                     .arg(toQt(path.filename().string()))
+                                     .toStdString());
         }
         return otherwise;
     });
@@ -125,7 +126,9 @@ void Traces::save(const std::filesystem::path& path) {
     }
     lane_.post([this, path, record = record_](const auto&) -> Lane::Reply {
         write_file(path, {to_chrome_trace(record->run.trace)});
-        return [this, path] { emit workspace_.noticed({"trace", "Written to " + toQt(path.string()) + ".", false}); };
+        return [this, path] {
+            emit workspace_.noticed({"trace", Tr::tr("Written to %1.").arg(toQt(path.string())), false});
+        };
     });
 }
 

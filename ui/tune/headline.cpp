@@ -31,17 +31,19 @@ Gain gainOf(const Findings& findings, bool recorded) {
     const TuningResult& result = findings.result;
     const auto speedup = findings.speedupOf(*result.best);
     if (!speedup) {
-        return {result.default_row ? "the default failed" : ""};
+        return {result.default_row ? Tr::tr("the default failed") : ""};
     }
-    const QString times = toQt(format_number(*speedup)) + "× ";
+    const QString times = toQt(format_number(*speedup));
     if (recorded || !result.confirmed) {
-        return {result.best == result.default_row ? "the default leads"
-                                                  : times + "the default's speed" + (recorded ? "" : ", unconfirmed")};
+        return {result.best == result.default_row ? Tr::tr("the default leads")
+                : recorded                        ? Tr::tr("%1× the default's speed").arg(times)
+                                                  : Tr::tr("%1× the default's speed, unconfirmed").arg(times)};
     }
     if (result.best == result.default_row || result.rows[*result.default_row].tied) {
-        return {result.best == result.default_row ? "nothing beats the default" : "tied with the default"};
+        return {result.best == result.default_row ? Tr::tr("nothing beats the default")
+                                                  : Tr::tr("tied with the default")};
     }
-    return {times + "faster than the default", Tone::good};
+    return {Tr::tr("%1× faster than the default").arg(times), Tone::good};
 }
 
 /// "12 of 48 configurations, about 40 s left".
@@ -49,10 +51,10 @@ QString progressText(const Tuning& tuning) {
     const TuningProgress& progress = tuning.progress();
     const double left = progress.seconds_left;
     const QString estimate = left < 0      ? ""
-                             : left < 90   ? QString(", about %1 s left").arg(std::ceil(left))
-                             : left < 5400 ? QString(", about %1 min left").arg(std::round(left / 60))
-                                           : QString(", about %1 h left").arg(std::round(left / 3600));
-    return progress.text.empty() ? "Starting…" : toQt(progress.text) + estimate;
+                             : left < 90   ? ", " + Tr::tr("about %1 s left").arg(std::ceil(left))
+                             : left < 5400 ? ", " + Tr::tr("about %1 min left").arg(std::round(left / 60))
+                                           : ", " + Tr::tr("about %1 h left").arg(std::round(left / 3600));
+    return progress.text.empty() ? Tr::tr("Starting…") : toQt(progress.text) + estimate;
 }
 
 QString stateOf(const Tuning& tuning) {
@@ -63,26 +65,27 @@ QString stateOf(const Tuning& tuning) {
     if (tuning.running()) {
         parts << progressText(tuning);
     } else if (!result.rows.empty()) {
-        parts << toQt(format_count(result.rows.size())) + (replayed             ? " replayed"
-                                                           : tuning.recording() ? " recorded"
-                                                                                : " measured");
+        parts << (replayed             ? Tr::tr("%1 replayed")
+                  : tuning.recording() ? Tr::tr("%1 recorded")
+                                       : Tr::tr("%1 measured"))
+                     .arg(toQt(format_count(result.rows.size())));
     }
     if (findings.failures > 0) {
-        parts << toQt(format_count(findings.failures)) + " failed";
+        parts << Tr::tr("%1 failed").arg(toQt(format_count(findings.failures)));
     }
     if (const auto optimum = tuning.recording() ? tuning.recording()->result.fastest() : std::nullopt;
         replayed && optimum && result.best) {
-        parts << QString("%1% of the recorded optimum's speed")
+        parts << Tr::tr("%1% of the recorded optimum's speed")
                      .arg(100 * *tuning.recording()->timeOf(*optimum) / *findings.timeOf(*result.best), 0, 'f', 1);
     }
     if (!tuning.running()) {
         const auto tied =
             std::count_if(result.rows.begin(), result.rows.end(), [](const auto& row) { return row.tied; });
-        parts << (tied > 1             ? "the best is tied with " + toQt(format_count(tied - 1, "other"))
-                  : result.confirmed   ? "confirmed in a final"
+        parts << (tied > 1             ? Tr::plural("the best is tied with %1 other(s)", tied - 1)
+                  : result.confirmed   ? Tr::tr("confirmed in a final")
                   : !result.stopped    ? ""
-                  : tuning.recording() ? "the file was cut off"
-                                       : "stopped");
+                  : tuning.recording() ? Tr::tr("the file was cut off")
+                                       : Tr::tr("stopped"));
     }
     for (const std::string& note : result.notes) {
         parts << toQt(note);
@@ -97,9 +100,9 @@ QString stateOf(const Tuning& tuning) {
 Headline::Headline(Workspace& workspace, Tuning& tuning)
     : workspace_(workspace), tuning_(tuning), time_(makeLabel({}, "title")), noise_(makeLabel({}, "muted")),
       gain_(makeElidedLabel({}, "strong")), values_(makeElidedLabel({}, "code")), state_(makeElidedLabel({}, "remark")),
-      progress_(new QProgressBar), apply_(makeCommand("Apply best", themedIcon("correct", Tone::good),
-                                                      "Make the best configuration the experiment's default")),
-      export_(makeCommand("Export", themedIcon("export"), "Ctrl+E")) {
+      progress_(new QProgressBar), apply_(makeCommand(Tr::tr("Apply best"), themedIcon("correct", Tone::good),
+                                                      Tr::tr("Make the best configuration the experiment's default"))),
+      export_(makeCommand(Tr::tr("Export"), themedIcon("export"), "Ctrl+E")) {
     withRole(this, "headline");
     export_->setMenu(makeExportMenu());
     progress_->setTextVisible(false);
@@ -155,18 +158,18 @@ QMenu* Headline::makeExportMenu() {
             dialog->open();
         });
     };
-    offer("All results as T4", "-t4.json", to_t4);
-    offer("All results as CSV", ".csv", to_csv);
+    offer(Tr::tr("All results as T4"), "-t4.json", to_t4);
+    offer(Tr::tr("All results as CSV"), ".csv", to_csv);
     menu->addSeparator();
-    offer("The best as a header", "-best.h", winner_as_header);
-    offer("The best as JSON", "-best.json", winner_as_json);
-    QAction* flags = menu->addAction("Copy the best as -D flags");
+    offer(Tr::tr("The best as a header"), "-best.h", winner_as_header);
+    offer(Tr::tr("The best as JSON"), "-best.json", winner_as_json);
+    QAction* flags = menu->addAction(Tr::tr("Copy the best as -D flags"));
     flags->setObjectName(flags->text());
     connect(flags, &QAction::triggered, this, [this] {
         try {
             const QString text = toQt(winner_as_flags(tuning_.findings()->result)).trimmed();
             QGuiApplication::clipboard()->setText(text);
-            emit workspace_.noticed({"tuning", "Copied: " + text, false});
+            emit workspace_.noticed({"tuning", Tr::tr("Copied: %1").arg(text), false});
         } catch (const Error& error) {
             emit workspace_.noticed({"tuning", toSentence(error.what())});
         }
@@ -180,7 +183,9 @@ void Headline::refresh() {
     if (result.best) {
         showBest();
     } else {
-        time_->setText(running ? "Tuning" : result.rows.empty() ? "Find the fastest configuration" : "Nothing passed");
+        time_->setText(running               ? Tr::tr("Tuning")
+                       : result.rows.empty() ? Tr::tr("Find the fastest configuration")
+                                             : Tr::tr("Nothing passed"));
         noise_->clear();
         gain_->clear();
         values_->clear();
@@ -189,10 +194,11 @@ void Headline::refresh() {
     state_->setText(
         running || !result.rows.empty()
             ? state
-            : QString(
-                  "Each one is compiled, checked and timed, and the fastest are measured again beside the default. ") +
-                  (tuning_.space().size && tuning_.space().size->cartesian <= 1 ? "Add a parameter first."
-                                                                                : "Press F6 to start."));
+            : Tr::tr(
+                  "Each one is compiled, checked and timed, and the fastest are measured again beside the default.") +
+                  ' ' +
+                  (tuning_.space().size && tuning_.space().size->cartesian <= 1 ? Tr::tr("Add a parameter first.")
+                                                                                : Tr::tr("Press F6 to start.")));
     state_->setToolTip(plainToolTip(QString(state).replace("  ·  ", "\n")));
     values_->setVisible(result.best.has_value());
     progress_->setVisible(running);

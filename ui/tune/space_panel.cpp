@@ -17,7 +17,7 @@ namespace lathe::ui {
 SpacePanel::SpacePanel(Workspace& workspace, Tuning& tuning)
     : workspace_(workspace), tuning_(tuning), form_(new Form(Form::Headings::above, {})),
       count_(makeElidedLabel({}, "title")), countDetail_(makeLabel({}, "muted")), start_(makeButton({}, "primary")),
-      finish_(makeButton("Finish now")), second_(makeButton({})) {
+      finish_(makeButton(Tr::tr("Finish now"))), second_(makeButton({})) {
     withRole(this, "panel");
     countDetail_->setWordWrap(true);
     countDetail_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -27,7 +27,7 @@ SpacePanel::SpacePanel(Workspace& workspace, Tuning& tuning)
     buttons->addWidget(start_, 1);
     buttons->addWidget(finish_);
     buttons->addWidget(second_);
-    finish_->setToolTip("Search no further, and measure the fastest so far again beside the default");
+    finish_->setToolTip(Tr::tr("Search no further, and measure the fastest so far again beside the default"));
     QFrame* footer = makeFrame("strip");
     QVBoxLayout* summary = makeColumn(footer, {14, 12, 12, 14}, 2);
     summary->addWidget(count_);
@@ -72,36 +72,36 @@ void SpacePanel::showCount() {
     const bool tunable = size && size->valid > 0 && size->cartesian > 1;
 
     if (!size) {
-        count_->setText(tuning_.space().problem.isEmpty() ? "Counting…" : "Cannot count");
+        count_->setText(tuning_.space().problem.isEmpty() ? Tr::tr("Counting…") : Tr::tr("Cannot count"));
         countDetail_->setText(tuning_.space().problem);
     } else if (size->cartesian <= 1) {
-        count_->setText("Nothing to tune yet");
-        countDetail_->setText("Give a parameter more than one value.");
+        count_->setText(Tr::tr("Nothing to tune yet"));
+        countDetail_->setText(Tr::tr("Give a parameter more than one value."));
     } else {
-        count_->setText(toSentence(to_string(*size)).chopped(1) +
-                        (size->valid == 1 ? " configuration" : " configurations"));
+        count_->setText((size->valid == 1 ? Tr::tr("%1 configuration") : Tr::tr("%1 configurations"))
+                            .arg(toSentence(to_string(*size)).chopped(1)));
         const QString before = toQt(to_string(tuning::SpaceSize{size->cartesian, size->cartesian}));
         const QString plan = size->valid <= 0 ? ""
-                             : timed          ? QString("The search will go on for %1 s.").arg(settings.seconds)
+                             : timed          ? Tr::tr("The search will go on for %1 s.").arg(settings.seconds)
                              : static_cast<double>(planned) >= size->valid
-                                 ? "The search will try them all."
-                                 : "The search will try " + toQt(format_count(planned)) + ".";
-        countDetail_->setText((size->valid < size->cartesian ? "Of " + before + " before the restrictions. " : "") +
-                              plan);
+                                 ? Tr::tr("The search will try them all.")
+                                 : Tr::tr("The search will try %1.").arg(toQt(format_count(planned)));
+        countDetail_->setText(
+            (size->valid < size->cartesian ? Tr::tr("Of %1 before the restrictions.").arg(before) + ' ' : "") + plan);
     }
 
     const bool running = tuning_.running();
     const bool finished = !recording && result.confirmed && result.rows.size() >= planned && !timed;
-    start_->setText(running               ? " Stop"
-                    : recording           ? " Replay"
-                    : result.rows.empty() ? " Tune"
-                    : finished            ? " Finished"
-                                          : " Resume");
+    start_->setText(' ' + (running               ? Tr::tr("Stop")
+                           : recording           ? Tr::tr("Replay")
+                           : result.rows.empty() ? Tr::tr("Tune")
+                           : finished            ? Tr::tr("Finished")
+                                                 : Tr::tr("Resume")));
     start_->setIcon(themedIcon(running ? "stop" : finished ? "correct" : "run", Tone::onAccent));
     start_->setEnabled(running || (tunable && !finished));
     finish_->setVisible(!recording && result.best &&
                         (running ? tuning_.progress().stage == TuningProgress::Stage::searching : !result.confirmed));
-    second_->setText(recording ? "Show all" : "Start over");
+    second_->setText(recording ? Tr::tr("Show all") : Tr::tr("Start over"));
     second_->setVisible(!running && (recording ? recording != tuning_.findings() : !result.rows.empty()));
 }
 

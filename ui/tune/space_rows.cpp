@@ -27,7 +27,7 @@ FormField adder(Workspace& workspace, const QString& id, const QString& hint, co
 }
 
 FormField remover(Workspace& workspace, const KeyPath& path) {
-    return formButton(idOf(path / "remove"), {}, "close", "Remove it", [&workspace, path] {
+    return formButton(idOf(path / "remove"), {}, "close", Tr::tr("Remove it"), [&workspace, path] {
         workspace.editExperiment([&](const std::string& text) { return remove_value(text, path); });
     });
 }
@@ -42,15 +42,16 @@ void addParameters(std::vector<FormRow>& rows, Workspace& workspace, const Tunin
         const Formula& list = parameter.value.values;
         FormField values = valueField(workspace, parameter.name, withoutBrackets(list.value), list.path, tomlValues);
         values.id = "space." + toQt(parameter.name);
-        values.tip = values.value + "\nThe first value is the default.";
-        rows.push_back({"PARAMETERS", {values, remover(workspace, {"params", parameter.name})}});
+        values.tip = values.value + '\n' + Tr::tr("The first value is the default.");
+        rows.push_back({Tr::tr("PARAMETERS"), {values, remover(workspace, {"params", parameter.name})}});
     }
-    rows.push_back({"PARAMETERS",
-                    {adder(workspace, "new parameter", "Add one, such as UNROLL = 1, 2, 4",
+    rows.push_back({Tr::tr("PARAMETERS"),
+                    {adder(workspace, "new parameter", Tr::tr("Add one, such as UNROLL = 1, 2, 4"),
                            [](const std::string& text, const std::string& typed) {
                                const QString values = toQt(typed).section('=', 1).trimmed();
                                if (values.isEmpty()) {
-                                   throw Error(ErrorCategory::input, "write a name, an equals sign and the values");
+                                   throw Error(ErrorCategory::input,
+                                               Tr::tr("write a name, an equals sign and the values").toStdString());
                                }
                                return set_value(text,
                                                 {"params", toQt(typed).section('=', 0, 0).trimmed().toStdString()},
@@ -61,17 +62,17 @@ void addParameters(std::vector<FormRow>& rows, Workspace& workspace, const Tunin
         for (const std::int64_t value : offer.values) {
             values << QString::number(value);
         }
-        rows.push_back(
-            {"THE KERNEL OFFERS",
-             {formButton("offer." + toQt(offer.name), toQt(offer.name), "plus", "Tune it over " + values.join(", "),
-                         [&workspace, offer] {
-                             workspace.editExperiment(
-                                 [&](const std::string& text) { return add_parameter(text, offer); });
-                         }),
-              {.id = "origin." + toQt(offer.name),
-               .value = toQt(offer.origin),
-               .kind = Kind::remark,
-               .tip = toQt(offer.origin)}}});
+        rows.push_back({Tr::tr("THE KERNEL OFFERS"),
+                        {formButton("offer." + toQt(offer.name), toQt(offer.name), "plus",
+                                    Tr::tr("Tune it over %1").arg(values.join(", ")),
+                                    [&workspace, offer] {
+                                        workspace.editExperiment(
+                                            [&](const std::string& text) { return add_parameter(text, offer); });
+                                    }),
+                         {.id = "origin." + toQt(offer.name),
+                          .value = toQt(offer.origin),
+                          .kind = Kind::remark,
+                          .tip = toQt(offer.origin)}}});
     }
 }
 
@@ -84,10 +85,10 @@ void addRestrictions(std::vector<FormRow>& rows, Workspace& workspace) {
         text.change = [set = text.change, clear = remove.change](const std::string& typed) {
             (typed.empty() ? clear : set)(typed);
         };
-        rows.push_back({"RESTRICTIONS", {text, remove}});
+        rows.push_back({Tr::tr("RESTRICTIONS"), {text, remove}});
     }
-    rows.push_back({"RESTRICTIONS",
-                    {adder(workspace, "new restriction", "Add one, such as A * B <= 256",
+    rows.push_back({Tr::tr("RESTRICTIONS"),
+                    {adder(workspace, "new restriction", Tr::tr("Add one, such as A * B <= 256"),
                            [count = restrictions.size()](const std::string& text, const std::string& typed) {
                                return count == 0 ? set_value(text, {"restrictions"}, toml_array({toml_string(typed)}))
                                                  : set_value(text, {"restrictions", count}, toml_string(typed));
@@ -96,13 +97,13 @@ void addRestrictions(std::vector<FormRow>& rows, Workspace& workspace) {
 
 void addRecording(std::vector<FormRow>& rows, Tuning& tuning) {
     rows.push_back(
-        {"RECORDING",
+        {Tr::tr("RECORDING"),
          {{.id = "recording", .value = tuning.recordingName(), .kind = Kind::note, .tip = tuning.recordingName()},
-          formButton("Close the recording", {}, "close", "Close it, and go back to the experiment",
+          formButton("Close the recording", {}, "close", Tr::tr("Close it, and go back to the experiment"),
                      [&tuning] { tuning.closeRecording(); })}});
     for (const Findings::Dimension& dimension : tuning.recording()->dimensions) {
         const QString values = dimension.labels.join(", ");
-        rows.push_back({"PARAMETERS",
+        rows.push_back({Tr::tr("PARAMETERS"),
                         {{.id = "recorded." + dimension.name,
                           .caption = dimension.name.left(28),
                           .value = values,
@@ -121,22 +122,23 @@ void addDevices(std::vector<FormRow>& rows, Tuning& tuning) {
         return;
     }
     FormField menu{.id = "devices",
-                   .caption = "devices",
+                   .caption = Tr::tr("devices"),
                    .kind = Kind::menu,
-                   .options = {"the chosen one", QString("all %1 that are alike").arg(twins.size() + 1)},
-                   .tip = "The search can be shared with " + twins.join(", ") + ". The final is on one device."};
+                   .options = {Tr::tr("the chosen one"), Tr::tr("all %1 that are alike").arg(twins.size() + 1)},
+                   .tip =
+                       Tr::tr("The search can be shared with %1. The final is on one device.").arg(twins.join(", "))};
     menu.value = menu.options[tuning.settings().spread ? 1 : 0];
-    menu.change = [&tuning](const std::string& choice) {
+    menu.change = [&tuning, all = menu.options.back()](const std::string& choice) {
         Tuning::Settings changed = tuning.settings();
-        changed.spread = choice.starts_with("all");
+        changed.spread = toQt(choice) == all;
         tuning.setSettings(changed);
     };
-    rows.push_back({"SEARCH", {menu}});
+    rows.push_back({Tr::tr("SEARCH"), {menu}});
 }
 
 void addSearch(std::vector<FormRow>& rows, Workspace& workspace, Tuning& tuning) {
     const Tuning::Settings& settings = tuning.settings();
-    FormField strategy{.id = "strategy", .caption = "strategy", .kind = Kind::menu};
+    FormField strategy{.id = "strategy", .caption = Tr::tr("strategy"), .kind = Kind::menu};
     for (const std::string& name : tuning::strategy_names()) {
         strategy.options << toQt(name);
     }
@@ -146,10 +148,10 @@ void addSearch(std::vector<FormRow>& rows, Workspace& workspace, Tuning& tuning)
         changed.search.strategy = tuning::parse_strategy(name);
         tuning.setSettings(changed);
     };
-    rows.push_back({"SEARCH", {strategy}});
+    rows.push_back({Tr::tr("SEARCH"), {strategy}});
 
-    const auto number = [&](const QString& name, double value, const QString& hint, const QString& tip, bool whole,
-                            void (*set)(Tuning::Settings&, double)) {
+    const auto number = [&](const QString& id, const QString& name, double value, const QString& hint,
+                            const QString& tip, bool whole, void (*set)(Tuning::Settings&, double)) {
         const auto change = [&workspace, &tuning, name, whole, set](const std::string& typed) {
             bool read = true;
             const double given = typed.empty() ? 0 : toQt(typed).toDouble(&read);
@@ -158,26 +160,30 @@ void addSearch(std::vector<FormRow>& rows, Workspace& workspace, Tuning& tuning)
             if (fits) {
                 set(changed, given);
             }
-            const QString refusal = QString("%1 takes a %2number from 0 to 10^15.").arg(name, whole ? "whole " : "");
+            const QString refusal = (whole ? Tr::tr("%1 takes a whole number from 0 to 10^15.")
+                                           : Tr::tr("%1 takes a number from 0 to 10^15."))
+                                        .arg(name);
             emit workspace.noticed({"edit", fits ? "" : refusal});
             tuning.setSettings(changed);
         };
-        rows.push_back({"SEARCH",
-                        {{.id = name,
+        rows.push_back({Tr::tr("SEARCH"),
+                        {{.id = id,
                           .caption = name,
                           .value = value > 0 ? QString::number(value, 'g', 16) : "",
                           .hint = hint,
                           .change = change,
                           .tip = tip}}});
     };
-    number("budget", static_cast<double>(settings.search.budget), "automatic",
-           "How many configurations to try, the stored and the failed ones included", true,
+    number("budget", Tr::tr("budget"), static_cast<double>(settings.search.budget), Tr::tr("automatic"),
+           Tr::tr("How many configurations to try, the stored and the failed ones included"), true,
            [](Tuning::Settings& to, double value) { to.search.budget = static_cast<std::uint64_t>(value); });
     if (!tuning.recording()) {
-        number("seconds", settings.seconds, "no limit", "No new configuration starts after this time", false,
+        number("seconds", Tr::tr("seconds"), settings.seconds, Tr::tr("no limit"),
+               Tr::tr("No new configuration starts after this time"), false,
                [](Tuning::Settings& to, double value) { to.seconds = value; });
     }
-    number("seed", static_cast<double>(settings.search.seed), "0", "Changes the search's random choices", true,
+    number("seed", Tr::tr("seed"), static_cast<double>(settings.search.seed), "0",
+           Tr::tr("Changes the search's random choices"), true,
            [](Tuning::Settings& to, double value) { to.search.seed = static_cast<std::uint64_t>(value); });
 }
 
@@ -193,10 +199,10 @@ std::vector<FormRow> spaceRowsOf(Workspace& workspace, Tuning& tuning) {
     }
     addSearch(rows, workspace, tuning);
     addDevices(rows, tuning);
-    rows.push_back(
-        {"OTHER TUNERS",
-         {formButton("open tuning file", "Open T1, T4 or a cache…", "folder",
-                     "A T1 problem, T4 results or a Kernel Tuner cache", [&tuning] { emit tuning.fileWanted(); })}});
+    rows.push_back({Tr::tr("OTHER TUNERS"),
+                    {formButton("open tuning file", Tr::tr("Open T1, T4 or a cache…"), "folder",
+                                Tr::tr("A T1 problem, T4 results or a Kernel Tuner cache"),
+                                [&tuning] { emit tuning.fileWanted(); })}});
     return rows;
 }
 

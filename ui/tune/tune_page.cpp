@@ -4,6 +4,7 @@
 #include "../charts/chart_view.hpp"
 #include "../look/controls.hpp"
 #include "../look/icons.hpp"
+#include "../state/strings.hpp"
 #include "../state/tuning.hpp"
 #include "../state/workspace.hpp"
 #include "headline.hpp"
@@ -26,11 +27,11 @@ TunePage::TunePage(Workspace& workspace, Tuning& tuning)
     : workspace_(workspace), tuning_(tuning), headline_(new Headline(workspace, tuning)),
       progress_(makeView("progress")), landscape_(makeView("landscape")), importance_(makeView("importance")),
       configurations_(makeView("configurations")), leaders_(makeView("leaders")),
-      leadersTitle_(makeElidedLabel({}, "heading")), across_(makePicker("Across", "axis")),
-      up_(makePicker("Up", "axis")), model_(new ResultsModel(this)),
-      table_(makeTable(model_, "Every configuration gets a row here, and one that fails gets its reason.")),
-      selection_(makeElidedLabel({}, "remark")), open_(makeButton("Open in Bench", "small")),
-      apply_(makeButton("Apply", "small")) {
+      leadersTitle_(makeElidedLabel({}, "heading")), across_(makePicker(Tr::tr("Across"), "axis")),
+      up_(makePicker(Tr::tr("Up"), "axis")), model_(new ResultsModel(this)),
+      table_(makeTable(model_, Tr::tr("Every configuration gets a row here, and one that fails gets its reason."))),
+      selection_(makeElidedLabel({}, "remark")), open_(makeButton(Tr::tr("Open in Bench"), "small")),
+      apply_(makeButton(Tr::tr("Apply"), "small")) {
     withRole(this, "panel");
     auto* right = new QWidget;
     QVBoxLayout* column = makeColumn(right);
@@ -64,7 +65,7 @@ QWidget* TunePage::makeCard(ChartView* view, QLabel* title, const QString& tip, 
     QFrame* card = makeFrame("card");
     card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     title->setToolTip(plainToolTip(tip));
-    QToolButton* save = withRole(makeIconButton("export", "Save as SVG or PDF"), "tiny");
+    QToolButton* save = withRole(makeIconButton("export", Tr::tr("Save as SVG or PDF")), "tiny");
     save->setObjectName("save " + view->objectName());
     connect(save, &QToolButton::clicked, this, [this, view, title] { askToSave(*view, title->text()); });
     QHBoxLayout* header = makeRow(nullptr, {6, 0, 0, 0}, 4);
@@ -85,16 +86,19 @@ QWidget* TunePage::makeCharts() {
     auto* grid = new QGridLayout(charts);
     grid->setContentsMargins(10, 10, 10, 10);
     grid->setSpacing(10);
-    grid->addWidget(makeCard(progress_, heading("PROGRESS"), "Each time in the order of measuring"), 0, 0);
-    grid->addWidget(makeCard(landscape_, heading("BEST TIME BY"),
-                             "The best time at each pair of values, whatever the other parameters", {across_, up_}),
+    grid->addWidget(makeCard(progress_, heading(Tr::tr("PROGRESS")), Tr::tr("Each time in the order of measuring")), 0,
+                    0);
+    grid->addWidget(makeCard(landscape_, heading(Tr::tr("BEST TIME BY")),
+                             Tr::tr("The best time at each pair of values, whatever the other parameters"),
+                             {across_, up_}),
                     0, 1);
-    grid->addWidget(makeCard(leaders_, leadersTitle_, "Medians with their 95% intervals"), 0, 2);
-    grid->addWidget(makeCard(configurations_, heading("CONFIGURATIONS"),
-                             "A line through each configuration's values. The best is green, and the next ones blue"),
-                    1, 0, 1, 2);
-    grid->addWidget(makeCard(importance_, heading("WHAT MATTERS"),
-                             "Each parameter's share of the variation in time that they explain"),
+    grid->addWidget(makeCard(leaders_, leadersTitle_, Tr::tr("Medians with their 95% intervals")), 0, 2);
+    grid->addWidget(
+        makeCard(configurations_, heading(Tr::tr("CONFIGURATIONS")),
+                 Tr::tr("A line through each configuration's values. The best is green, and the next ones blue")),
+        1, 0, 1, 2);
+    grid->addWidget(makeCard(importance_, heading(Tr::tr("WHAT MATTERS")),
+                             Tr::tr("Each parameter's share of the variation in time that they explain")),
                     1, 2);
     grid->setColumnStretch(0, 10);
     grid->setColumnStretch(1, 11);
@@ -108,9 +112,9 @@ QWidget* TunePage::makeResults() {
     table_->setObjectName("results");
     table_->header()->setSortIndicator(ResultsModel::timeColumn, Qt::AscendingOrder);
     table_->setSortingEnabled(true);
-    apply_->setToolTip("Make the selected configuration the experiment's default");
+    apply_->setToolTip(Tr::tr("Make the selected configuration the experiment's default"));
     QHBoxLayout* bar = makeRow(nullptr, {18, 6, 14, 4}, 6);
-    bar->addWidget(makeLabel("RESULTS", "heading"));
+    bar->addWidget(makeLabel(Tr::tr("RESULTS"), "heading"));
     bar->addSpacing(10);
     bar->addWidget(selection_, 1);
     bar->addWidget(open_);
@@ -165,11 +169,12 @@ void TunePage::refresh() {
     table_->verticalScrollBar()->setValue(scrolled);
     table_->setColumnHidden(ResultsModel::speedupColumn, !result.default_row);
 
-    progress_->setChart(progressChart(findings), "Each time as it is measured, and the best so far.");
-    configurations_->setChart(configurationsChart(findings), "A line through the values of each configuration.");
-    importance_->setChart(importanceChart(findings), "The parameters that change the time most.");
-    leaders_->setChart(leadersChart(findings), "The fastest are measured again, and a tie is called a tie.");
-    leadersTitle_->setText(result.confirmed || result.rows.empty() ? "FINALISTS" : "FASTEST");
+    progress_->setChart(progressChart(findings), Tr::tr("Each time as it is measured, and the best so far."));
+    configurations_->setChart(configurationsChart(findings),
+                              Tr::tr("A line through the values of each configuration."));
+    importance_->setChart(importanceChart(findings), Tr::tr("The parameters that change the time most."));
+    leaders_->setChart(leadersChart(findings), Tr::tr("The fastest are measured again, and a tie is called a tie."));
+    leadersTitle_->setText(result.confirmed || result.rows.empty() ? Tr::tr("FINALISTS") : Tr::tr("FASTEST"));
     listAxes();
     showLandscape();
 }
@@ -207,7 +212,7 @@ void TunePage::listAxes() {
 
 void TunePage::showLandscape() {
     landscape_->setChart(landscapeChart(*tuning_.findings(), across_->currentIndex(), up_->currentIndex()),
-                         "A heat map over two parameters.");
+                         Tr::tr("A heat map over two parameters."));
 }
 
 void TunePage::select(const ChartItem& row) {
@@ -219,7 +224,7 @@ void TunePage::select(const ChartItem& row) {
     }
     selection_->setText(selected_             ? tuning_.findings()->describe(*row).replace('\n', "  ·  ")
                         : result.rows.empty() ? ""
-                                              : "Select a row or a mark. A double click runs it in Bench.");
+                                              : Tr::tr("Select a row or a mark. A double click runs it in Bench."));
     selection_->setToolTip(plainToolTip(selected_ ? tuning_.findings()->describe(*row) : ""));
     open_->setEnabled(selected_ && tuning_.fitsExperiment());
     apply_->setEnabled(open_->isEnabled() && result.rows[*row].passed() && !tuning_.running());
@@ -231,7 +236,7 @@ void TunePage::askToSave(const ChartView& view, const QString& title) {
     }
     const QSize size = &view == importance_ || &view == leaders_ ? QSize(440, 300) : QSize(760, 400);
     QFileDialog* dialog =
-        makeFileDialog(window(), "Save the chart as SVG or PDF", workspace_.document().workingFolder(),
+        makeFileDialog(window(), Tr::tr("Save the chart as SVG or PDF"), workspace_.document().workingFolder(),
                        [this, title, size, chart = view.chart()](const std::filesystem::path& file) {
                            const bool pdf = QString::fromStdString(file).endsWith(".pdf", Qt::CaseInsensitive);
                            tuning_.save(file, [made = (pdf ? chartAsPdf : chartAsSvg)(*chart, title, size)] {
@@ -239,7 +244,7 @@ void TunePage::askToSave(const ChartView& view, const QString& title) {
                            });
                        });
     dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setNameFilter("Charts (*.svg *.pdf)");
+    dialog->setNameFilter(Tr::tr("Charts (*.svg *.pdf)"));
     dialog->setDefaultSuffix("svg");
     dialog->selectFile(view.objectName() + ".svg");
     dialog->open();

@@ -33,9 +33,9 @@ SharedChart progressChart(const Findings& findings) {
         return nullptr;
     }
     XyChart::Series measured{{}, Style::dots, Tone::muted};
-    XyChart::Series failed{"failed", Style::rug, Tone::bad};
-    XyChart::Series base{"default", Style::level, Tone::warning};
-    XyChart::Series best{"best so far", Style::steps, Tone::good};
+    XyChart::Series failed{Tr::tr("failed"), Style::rug, Tone::bad};
+    XyChart::Series base{Tr::tr("default"), Style::level, Tone::warning};
+    XyChart::Series best{Tr::tr("best so far"), Style::steps, Tone::good};
     for (std::size_t row = 0; row < result.rows.size(); ++row) {
         const auto time = findings.timeOf(row);
         const XyChart::Point point{static_cast<double>(row + 1), time.value_or(0), row};
@@ -51,7 +51,7 @@ SharedChart progressChart(const Findings& findings) {
         best.points.push_back({static_cast<double>(result.rows.size()), best.points.back().y});
     }
     auto chart = std::make_shared<XyChart>();
-    chart->x = {.title = "configurations", .whole = true, .label = [](double count) {
+    chart->x = {.title = Tr::tr("configurations"), .whole = true, .label = [](double count) {
                     return toQt(format_count(static_cast<std::uint64_t>(std::max(count, 0.0))));
                 }};
     chart->y = timeAxis();
@@ -95,7 +95,7 @@ SharedChart configurationsChart(const Findings& findings) {
     shown.resize(std::min(shown.size(), mostAxes));
     std::sort(shown.begin(), shown.end());
     auto chart = std::make_shared<ParallelChart>();
-    chart->result = timeAxis("time");
+    chart->result = timeAxis(Tr::tr("time"));
     chart->chosen = findings.result.best;
     for (const std::size_t index : shown) {
         chart->dimensions.push_back({findings.dimensions[index].name, findings.dimensions[index].labels});
@@ -148,10 +148,11 @@ SharedChart leadersChart(const Findings& findings) {
         const Timing& time = result.rows[row].time;
         const bool leads = row == result.best || result.rows[row].tied;
         chart->bars.push_back(
-            {row == result.default_row ? QString("default")
-                                       : QString("#%1").arg(row + 1) + (row == result.best ? " best"
-                                                                        : leads            ? " tied"
-                                                                                           : ""),
+            {row == result.default_row ? Tr::tr("default")
+                                       : (row == result.best ? Tr::tr("#%1 best")
+                                          : leads            ? Tr::tr("#%1 tied")
+                                                             : QString("#%1"))
+                                             .arg(row + 1),
              time.median, timeText(time.median),
              leads                       ? Tone::good
              : row == result.default_row ? Tone::warning
