@@ -13,7 +13,9 @@ lathe_module(nn
     ops/moment_finder.cpp ops/references.cpp ops/softmax.cpp
   PRIVATE lathe-authoring Eigen3::Eigen)
 lathe_native_module(nn.native
-  SOURCES native/elementwise.cpp native/module.cpp native/moments.cpp native/norms.cpp native/softmax.cpp
+  SOURCES
+    native/batch_norm.cpp native/elementwise.cpp native/layer_norm.cpp native/module.cpp native/moments.cpp
+    native/softmax.cpp
   PRIVATE lathe-authoring m)
 target_include_directories(nn PRIVATE .)
 target_include_directories(nn.native PRIVATE .)

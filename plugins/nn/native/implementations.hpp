@@ -5,8 +5,9 @@
 
 namespace lathe::nn {
 
+void add_native_batch_norm(Contribution& contribution);
 void add_native_elementwise(Contribution& contribution);
-void add_native_norms(Contribution& contribution);
+void add_native_layer_norm(Contribution& contribution);
 void add_native_softmax(Contribution& contribution);
 
 } // namespace lathe::nn

@@ -1,5 +1,7 @@
 #include "moments.hpp"
 
+#include "lanes.hpp"
+
 #include <lathe/authoring/native_loops.hpp>
 
 #include <array>
@@ -15,36 +17,50 @@ constexpr std::size_t stretch = 2048;
 constexpr std::size_t band = 128;
 constexpr std::size_t band_rows = 64;
 
+/// For rows of 1 to `stretch` elements. `dy` may be null, and so may `weights`.
 template <typename T>
-LATHE_VECTORISED Moments moments_of_stretch(const T* x, const T* dy, const T* weights, std::size_t size) {
-    T sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (std::size_t i = 0; i < size; ++i) {
-        sum += x[i];
+LATHE_VECTORISED void measure_short_rows(const T* x, const T* dy, const T* weights, std::size_t rows,
+                                         std::size_t length, RowMoments& to) {
+    for (std::size_t row = 0; row < rows; ++row) {
+        Lanes<T> sum;
+        each_lane<T>(row * length, (row + 1) * length,
+                     [&](std::size_t i, unsigned lane, bool inside) { sum[lane] += inside ? x[i] : 0; });
+        to.means[row] = sum.sum() / static_cast<T>(length);
     }
-    const T mean = sum / static_cast<T>(size);
-    T squares = 0;
-    T slopes = 0;
-    T products = 0;
-#pragma omp simd reduction(+ : squares)
-    for (std::size_t i = 0; i < size; ++i) {
-        squares += (x[i] - mean) * (x[i] - mean);
-    }
-    if (weights != nullptr) {
-#pragma omp simd reduction(+ : slopes, products)
-        for (std::size_t i = 0; i < size; ++i) {
-            slopes += dy[i] * weights[i];
-            products += dy[i] * weights[i] * (x[i] - mean);
+    for (std::size_t row = 0; row < rows; ++row) {
+        const T* const values = x + row * length;
+        const auto mean = static_cast<T>(to.means[row]);
+        Lanes<T> squares;
+        const auto add_square = [&](std::size_t i, unsigned lane, bool inside) {
+            const T deviation = inside ? values[i] - mean : 0;
+            squares[lane] += deviation * deviation;
+            return deviation;
+        };
+        if (dy == nullptr) {
+            each_lane<T>(0, length, add_square);
+            to.slopes[row] = to.products[row] = 0;
+        } else {
+            const T* const given = dy + row * length;
+            Lanes<T> slopes;
+            Lanes<T> products;
+            const auto add = [&](std::size_t i, unsigned lane, bool inside, T slope) {
+                slopes[lane] += slope;
+                products[lane] += slope * add_square(i, lane, inside);
+            };
+            if (weights != nullptr) {
+                each_lane<T>(0, length, [&](std::size_t i, unsigned lane, bool inside) {
+                    add(i, lane, inside, inside ? given[i] * weights[i] : 0);
+                });
+            } else {
+                each_lane<T>(0, length, [&](std::size_t i, unsigned lane, bool inside) {
+                    add(i, lane, inside, inside ? given[i] : 0);
+                });
+            }
+            to.slopes[row] = slopes.sum();
+            to.products[row] = products.sum();
         }
+        to.squares[row] = squares.sum();
     }
-    if (weights == nullptr && dy != nullptr) {
-#pragma omp simd reduction(+ : slopes, products)
-        for (std::size_t i = 0; i < size; ++i) {
-            slopes += dy[i];
-            products += dy[i] * (x[i] - mean);
-        }
-    }
-    return {static_cast<double>(size), mean, squares, slopes, products};
 }
 
 /// Merges the moments of `rows` rows of some columns into `columns`.
@@ -83,6 +99,19 @@ const T* advanced(const T* pointer, std::size_t offset) {
     return pointer != nullptr ? pointer + offset : nullptr;
 }
 
+/// Of any number of contiguous elements.
+template <typename T>
+Moments moments_of(const T* x, const T* dy, const T* weights, std::size_t size) {
+    Moments total;
+    RowMoments part;
+    for (std::size_t i = 0; i < size; i += stretch) {
+        const std::size_t count = std::min(stretch, size - i);
+        measure_short_rows(x + i, advanced(dy, i), advanced(weights, i), 1, count, part);
+        total.merge({static_cast<double>(count), part.means[0], part.squares[0], part.slopes[0], part.products[0]});
+    }
+    return total;
+}
+
 } // namespace
 
 void Moments::merge(const Moments& other) {
@@ -101,12 +130,18 @@ void Moments::merge(const Moments& other) {
 }
 
 template <typename T>
-Moments moments_of(const T* x, const T* dy, const T* weights, std::size_t size) {
-    Moments total;
-    for (std::size_t i = 0; i < size; i += stretch) {
-        total.merge(moments_of_stretch(x + i, advanced(dy, i), advanced(weights, i), std::min(stretch, size - i)));
+void moments_of_rows(const T* x, const T* dy, const T* weights, std::size_t rows, std::size_t length, RowMoments& to) {
+    if (length > 0 && length <= stretch) {
+        measure_short_rows(x, dy, weights, rows, length, to);
+        return;
     }
-    return total;
+    for (std::size_t row = 0; row < rows; ++row) {
+        const Moments found = moments_of(x + row * length, advanced(dy, row * length), weights, length);
+        to.means[row] = found.mean;
+        to.squares[row] = found.squares;
+        to.slopes[row] = found.slopes;
+        to.products[row] = found.products;
+    }
 }
 
 template <typename T>
@@ -143,8 +178,8 @@ std::vector<Moments> moments_of_channels(const T* x, const T* dy, const Channels
     return channels;
 }
 
-template Moments moments_of(const float*, const float*, const float*, std::size_t);
-template Moments moments_of(const double*, const double*, const double*, std::size_t);
+template void moments_of_rows(const float*, const float*, const float*, std::size_t, std::size_t, RowMoments&);
+template void moments_of_rows(const double*, const double*, const double*, std::size_t, std::size_t, RowMoments&);
 template std::vector<Moments> moments_of_channels(const float*, const float*, const Channels&);
 template std::vector<Moments> moments_of_channels(const double*, const double*, const Channels&);
 

@@ -3,6 +3,8 @@
 
 #include "ops/layouts.hpp"
 
+#include <array>
+
 namespace lathe::nn {
 
 struct Moments {
@@ -17,9 +19,18 @@ struct Moments {
     [[nodiscard]] double variance() const { return count > 0 ? squares / count : 0; }
 };
 
-/// Of contiguous elements, on this thread. g is dy * weights; either may be null.
+/// The same for each of several rows.
+struct RowMoments {
+    static constexpr std::size_t capacity = 64;
+    std::array<double, capacity> means;
+    std::array<double, capacity> squares;
+    std::array<double, capacity> slopes;
+    std::array<double, capacity> products;
+};
+
+/// Of rows that follow each other, on this thread. g is dy * weights, which has one row; without dy it is 0.
 template <typename T>
-[[nodiscard]] Moments moments_of(const T* x, const T* dy, const T* weights, std::size_t size);
+void moments_of_rows(const T* x, const T* dy, const T* weights, std::size_t rows, std::size_t length, RowMoments& to);
 
 /// Of each channel, on all threads. g is dy, which may be null.
 template <typename T>

@@ -1,6 +1,7 @@
 // softmax, log_softmax and their gradients on the CPU, by the formulas in kernels/softmax_grad.cl. A forward op's
 // output may be its input.
 #include "implementations.hpp"
+#include "lanes.hpp"
 #include "ops/layouts.hpp"
 #include "vector_math.hpp"
 
@@ -21,40 +22,24 @@ enum class Mode : std::uint8_t { plain, log, plain_grad, log_grad };
 
 /// Elements that are added up in their own type. Longer sums are of such blocks, in double.
 constexpr std::size_t block = 512;
-/// Elements that a thread takes at a time.
-constexpr std::size_t share_size = 4096;
+/// Elements that a thread takes at a time, and the most rows among them.
+constexpr std::size_t share_size = 2048;
+constexpr std::size_t most_rows = 64;
 /// Lines along an inner axis that are worked on side by side.
 constexpr std::size_t softmax_band = 256;
 
 template <typename T>
 constexpr T minus_infinity = -std::numeric_limits<T>::infinity();
 
-template <typename T, typename Value>
-[[gnu::always_inline]] inline T largest_of(std::size_t first, std::size_t end, const Value& value) {
-    // A running maximum in one variable does not vectorise, since the order matters to NaN.
-    std::array<T, 64 / sizeof(T)> lanes;
-    lanes.fill(minus_infinity<T>);
-    std::size_t i = first;
-    for (; i + lanes.size() <= end; i += lanes.size()) {
-#pragma omp simd
-        for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-            const T candidate = value(i + lane);
-            lanes[lane] = candidate > lanes[lane] ? candidate : lanes[lane];
-        }
-    }
-    T largest = *std::max_element(lanes.begin(), lanes.end());
-    for (; i < end; ++i) {
-        largest = std::max(largest, value(i));
-    }
-    return largest;
-}
-
 /// The three passes over a line, for one element each.
 template <typename T, Mode mode>
 struct Passes {
+    static constexpr bool is_gradient = mode == Mode::plain_grad || mode == Mode::log_grad;
+
     const T* x;
     const T* dy;
-    T* out; ///< Holds the exponentials between the second pass and the third.
+    T* out;
+    T* held = out; ///< The exponentials, between the second pass and the third.
 
     /// The largest x, and dy there.
     struct Peak {
@@ -68,9 +53,9 @@ struct Passes {
     };
 
     [[gnu::always_inline]] T exponential(std::size_t i, T largest) const {
-        const T power = std::exp(x[i] - largest);
+        const T power = decay(x[i] - largest);
         if constexpr (mode != Mode::log) {
-            out[i] = power;
+            held[i] = power;
         }
         return power;
     }
@@ -82,61 +67,90 @@ struct Passes {
     }
     [[gnu::always_inline]] void finish(std::size_t i, T largest, T pivot, T factor, T mean) const {
         if constexpr (mode == Mode::plain) {
-            out[i] *= factor;
+            out[i] = held[i] * factor;
         } else if constexpr (mode == Mode::log) {
             out[i] = x[i] - largest - factor;
         } else if constexpr (mode == Mode::plain_grad) {
-            out[i] *= factor * (dy[i] - pivot - mean);
+            out[i] = held[i] * factor * (dy[i] - pivot - mean);
         } else {
-            out[i] = dy[i] - out[i] * mean;
+            out[i] = dy[i] - held[i] * mean;
         }
     }
 
     // The same for contiguous elements.
     [[gnu::always_inline]] Peak find_peak(std::size_t first, std::size_t end) const {
-        // NOLINTBEGIN(clang-analyzer-core.NullDereference): it takes what a lambda captures under OpenMP for null.
-        Peak peak{largest_of<T>(first, end, [&](std::size_t i) { return x[i]; })};
+        Lanes<T> largest(minus_infinity<T>);
+        Lanes<T> pivots(minus_infinity<T>);
+        each_lane<T>(first, end, [&](std::size_t i, unsigned lane, bool inside) {
+            const T value = inside ? x[i] : minus_infinity<T>;
+            const T so_far = largest[lane];
+            if constexpr (mode == Mode::plain_grad) {
+                const T slope = inside ? dy[i] : 0;
+                const T pivot = pivots[lane];
+                pivots[lane] = value > so_far ? slope : pivot;
+            }
+            largest[lane] = value > so_far ? value : so_far;
+        });
+        Peak peak{largest.largest()};
         if constexpr (mode == Mode::plain_grad) {
-            peak.pivot = largest_of<T>(first, end, [&](std::size_t i) {
-                const T slope = dy[i];
-                return x[i] == peak.largest ? slope : minus_infinity<T>;
+            each_lane<T>(0, lane_count<T>, [&](std::size_t /*offset*/, unsigned lane, bool /*inside*/) {
+                const T pivot = pivots[lane];
+                pivots[lane] = largest[lane] == peak.largest ? pivot : minus_infinity<T>;
             });
+            peak.pivot = pivots.largest();
         }
-        // NOLINTEND(clang-analyzer-core.NullDereference)
         return peak;
     }
-    [[gnu::always_inline]] void add_up(std::size_t first, std::size_t end, Peak peak, double& sum,
-                                       double& weighted_sum) const {
+    /// This pass has the most arithmetic, so it also fetches the inputs that lie `ahead` further on.
+    [[gnu::always_inline]] void add_up(std::size_t first, std::size_t end, Peak peak, double& sum, double& weighted_sum,
+                                       std::size_t ahead) const {
         for (std::size_t start = first; start < end; start += block) {
-            const std::size_t stop = std::min(end, start + block);
-            T powers = 0;
-            T terms = 0;
-#pragma omp simd reduction(+ : powers, terms)
-            for (std::size_t i = start; i < stop; ++i) {
-                const T power = exponential(i, peak.largest);
-                powers += power;
-                terms += weighted(i, power, peak.pivot);
+            Lanes<T> powers;
+            Lanes<T> terms;
+            const auto add = [&](std::size_t i, unsigned lane, bool inside) {
+                const T power = inside ? exponential(i, peak.largest) : 0;
+                powers[lane] += power;
+                if constexpr (is_gradient) {
+                    terms[lane] += inside ? weighted(i, power, peak.pivot) : 0;
+                }
+            };
+            if constexpr (is_gradient) {
+                each_lane<T>(start, std::min(end, start + block), add, Ahead(x, ahead), Ahead(dy, ahead),
+                             Ahead(out, 0));
+                weighted_sum += terms.sum();
+            } else {
+                each_lane<T>(start, std::min(end, start + block), add, Ahead(x, ahead), Ahead(out, 0));
             }
-            sum += powers;
-            weighted_sum += terms;
+            sum += powers.sum();
         }
     }
     [[gnu::always_inline]] void finish(std::size_t first, std::size_t end, Peak peak, Scaling by) const {
-#pragma omp simd
-        for (std::size_t i = first; i < end; ++i) {
-            finish(i, peak.largest, peak.pivot, by.factor, by.mean);
-        }
+        each_inside<T>(first, end, [&](std::size_t i) { finish(i, peak.largest, peak.pivot, by.factor, by.mean); });
     }
 };
 
+/// Each pass goes over all the rows before the next begins: the steps for one row wait for each other, and those for
+/// several overlap.
 template <typename T, Mode mode>
-LATHE_VECTORISED void whole_rows(Passes<T, mode> passes, std::size_t first, std::size_t end, std::size_t length) {
-    for (std::size_t row = first * length; row < end * length; row += length) {
-        const auto peak = passes.find_peak(row, row + length);
+LATHE_VECTORISED void whole_rows(Passes<T, mode> all, std::size_t first, std::size_t count, std::size_t length) {
+    const std::size_t start = first * length;
+    Passes<T, mode> passes{all.x + start, all.dy + start, all.out + start};
+    // Reading the next row where the last one's end was just written would have to wait for that store.
+    std::array<T, 2 * share_size> near;
+    passes.held = count * length <= near.size() ? near.data() : passes.out;
+    std::array<typename Passes<T, mode>::Peak, most_rows> peaks;
+    std::array<typename Passes<T, mode>::Scaling, most_rows> scalings;
+    for (std::size_t row = 0; row < count; ++row) {
+        peaks[row] = passes.find_peak(row * length, (row + 1) * length);
+    }
+    for (std::size_t row = 0; row < count; ++row) {
         double sum = 0;
         double weighted = 0;
-        passes.add_up(row, row + length, peak, sum, weighted);
-        passes.finish(row, row + length, peak, passes.scaling(sum, weighted));
+        passes.add_up(row * length, (row + 1) * length, peaks[row], sum, weighted, count * length);
+        scalings[row] = passes.scaling(sum, weighted);
+    }
+    for (std::size_t row = 0; row < count; ++row) {
+        passes.finish(row * length, (row + 1) * length, peaks[row], scalings[row]);
     }
 }
 
@@ -160,7 +174,7 @@ LATHE_VECTORISED void shared_row(Passes<T, mode> passes, std::size_t row, std::s
     for (const auto& share : std::span(shares, threads)) {
         whole.peak = share.peak.largest > whole.peak.largest ? share.peak : whole.peak;
     }
-    passes.add_up(first, end, whole.peak, shares[thread].sum, shares[thread].weighted);
+    passes.add_up(first, end, whole.peak, shares[thread].sum, shares[thread].weighted, length);
 #pragma omp barrier
     for (const auto& share : std::span(shares, threads)) {
         whole.sum += share.sum;
@@ -231,8 +245,8 @@ void run_lines(const Lines& lines, Passes<T, mode> passes) {
             shared_row(passes, row, lines.length, shares.data());
         }
     } else {
-        for_blocks(lines.outer, divide_up(share_size, lines.length), parallel,
-                   [&](std::size_t first, std::size_t end) { whole_rows(passes, first, end, lines.length); });
+        for_blocks(lines.outer, std::min(divide_up(share_size, lines.length), most_rows), parallel,
+                   [&](std::size_t first, std::size_t end) { whole_rows(passes, first, end - first, lines.length); });
     }
 }
 

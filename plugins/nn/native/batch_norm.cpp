@@ -1,10 +1,8 @@
-// layer_norm, batch_norm and their gradients on the CPU. Y may be X.
+// batch_norm and its gradient on the CPU. Y may be X.
 #include "implementations.hpp"
 #include "moments.hpp"
 
 #include <lathe/authoring/native_loops.hpp>
-
-#include <omp.h>
 
 namespace lathe::nn {
 namespace {
@@ -15,82 +13,13 @@ using std::sqrt;
 #define DEVICE inline
 #define REAL double
 #include "kernels/channel_terms.h"
+#undef DEVICE
+#undef REAL
 
 template <typename T>
 void store(const Buffer* output, std::size_t index, double value) {
     if (output != nullptr) {
         elements<T>(output)[index] = static_cast<T>(value);
-    }
-}
-
-template <typename T>
-void layer_norm(const Channels& rows, double epsilon, Buffers inputs, Buffers outputs) {
-    const T* const scale = elements<T>(*inputs[1]);
-    const T* const bias = elements<T>(inputs[2]);
-#pragma omp parallel for schedule(static) if (rows.size() >= parallel_elements)
-    for (std::size_t row = 0; row < rows.channels; ++row) {
-        const T* const x = elements<T>(*inputs[0]) + row * rows.run;
-        // Rows of nothing have statistics, but no Y.
-        T* const y = rows.run > 0 ? elements<T>(*outputs[0]) + row * rows.run : elements<T>(*inputs[0]);
-        const Moments moments = moments_of<T>(x, nullptr, nullptr, rows.run);
-        const auto mean = static_cast<T>(moments.mean);
-        const auto inverse = static_cast<T>(1 / sqrt(moments.variance() + epsilon));
-        // NOLINTBEGIN(clang-analyzer-core.NullDereference): it takes what a lambda captures under OpenMP for null.
-        if (bias != nullptr) {
-            for_range(0, rows.run, [=](std::size_t i) { y[i] = (x[i] - mean) * inverse * scale[i] + bias[i]; });
-        } else {
-            for_range(0, rows.run, [=](std::size_t i) { y[i] = (x[i] - mean) * inverse * scale[i]; });
-        }
-        // NOLINTEND(clang-analyzer-core.NullDereference)
-        store<T>(outputs[1], row, mean);
-        store<T>(outputs[2], row, inverse);
-    }
-}
-
-/// Writes a row of dX, and adds its terms to the sums for Scale and B, which follow each other in `sums`.
-template <typename T>
-void layer_norm_grad_row(std::size_t row, std::size_t length, double epsilon, Buffers inputs, const Buffer* output,
-                         std::span<double> sums) {
-    const T* const x = elements<T>(*inputs[0]) + row * length;
-    const T* const scale = elements<T>(*inputs[1]);
-    const T* const dy = elements<T>(*inputs[3]) + row * length;
-    const Moments moments = moments_of(x, dy, scale, length);
-    const auto mean = static_cast<T>(moments.mean);
-    const auto inverse = static_cast<T>(1 / sqrt(moments.variance() + epsilon));
-    if (output != nullptr) {
-        const auto level = static_cast<T>(moments.slopes / moments.count);
-        const T tilt = static_cast<T>(moments.products / moments.count) * inverse * inverse;
-        // A row of one element has no gradient, but a fused multiply and subtract would leave a rounding error.
-        const T factor = length > 1 ? inverse : 0;
-        for_range(0, length, [=, dx = elements<T>(output) + row * length](std::size_t i) {
-            dx[i] = factor * (dy[i] * scale[i] - level - (x[i] - mean) * tilt);
-        });
-    }
-    for_range(0, sums.size() / 2, [=, to = sums.data()](std::size_t i) {
-        to[i] += dy[i] * (x[i] - mean) * inverse;
-        to[length + i] += dy[i];
-    });
-}
-
-template <typename T>
-void layer_norm_grad(const Channels& rows, double epsilon, Buffers inputs, Buffers outputs) {
-    const std::size_t threads = rows.size() >= parallel_elements ? static_cast<std::size_t>(omp_get_max_threads()) : 1;
-    const std::size_t share = std::max<std::size_t>(divide_up(rows.channels, threads), 1);
-    const std::size_t columns = outputs[1] != nullptr || outputs[2] != nullptr ? rows.run : 0;
-    std::vector<std::vector<double>> sums(divide_up(rows.channels, share));
-    for_blocks(rows.channels, share, threads > 1, [&](std::size_t first, std::size_t end) {
-        std::vector<double>& own = sums[first / share];
-        own.resize(2 * columns);
-        for (std::size_t row = first; row < end; ++row) {
-            layer_norm_grad_row<T>(row, rows.run, epsilon, inputs, outputs[0], own);
-        }
-    });
-    for (std::size_t index = 0; index < 2 * columns; ++index) {
-        double total = 0;
-        for (const std::vector<double>& own : sums) {
-            total += own[index];
-        }
-        store<T>(outputs[index < columns ? 1 : 2], index < columns ? index : index - columns, total);
     }
 }
 
@@ -191,14 +120,8 @@ private:
 
 } // namespace
 
-void add_native_norms(Contribution& contribution) {
+void add_native_batch_norm(Contribution& contribution) {
     for (const std::string suffix : {"", "_grad"}) {
-        add_native(contribution, "layer_norm" + suffix, []<typename T>(T, const OpCall& call) {
-            return plan_from([rows = layer_norm_rows(call), epsilon = call.attribute<double>("epsilon")](
-                                 const Queue&, Buffers inputs, Buffers outputs) {
-                (inputs.size() > 3 ? layer_norm_grad<T> : layer_norm<T>)(rows, epsilon, inputs, outputs);
-            });
-        });
         contribution.implementations.push_back(
             {"batch_norm" + suffix, "openmp", "native", 0, {}, make_real_plan<BatchNorm>});
     }
