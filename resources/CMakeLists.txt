@@ -1,4 +1,4 @@
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} examples/* include/* lessons/* projects/* suites/*)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} examples/* include/* lessons/* op-choices/* projects/* suites/*)
 lathe_shared_files(. ${files})
 
 if(LATHE_WINDOW)

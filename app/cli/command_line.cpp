@@ -178,6 +178,8 @@ public:
 
         add_tensor();
         add_tune();
+        declare("tune-ops", "Find and remember the fastest way to run each op on a device", declare_tune_ops);
+        declare("adopt", "Make your edited copy of an op's kernels its implementation", declare_adopt);
         declare("bench", "Benchmark a suite, or an experiment over its sweep", declare_bench);
         declare("compare", "Say for each case of two results whether it is faster or slower", declare_compare);
         declare("report", "Write results as HTML, PDF, Markdown, CSV or JSON", declare_report);

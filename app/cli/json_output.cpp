@@ -143,15 +143,11 @@ void add_execution(Json& object, const Run& run) {
         object["values"][name] = value;
     }
     object["steps"] = array_of(run.steps, [](const StepResult& step) {
-        return Json{{"name", step.name},
-                    {"device", step.device},
-                    {"source", step.source},
-                    {"implementation", step.implementation},
-                    {"global", step.items},
-                    {"local", step.group_size},
-                    {"time_ms", json_of(step.time)},
-                    {"bytes", step.bytes},
-                    {"flops", step.flops}};
+        return Json{{"name", step.name},        {"device", step.device},
+                    {"source", step.source},    {"implementation", step.implementation},
+                    {"knobs", step.knobs},      {"global", step.items},
+                    {"local", step.group_size}, {"time_ms", json_of(step.time)},
+                    {"bytes", step.bytes},      {"flops", step.flops}};
     });
     object["tensors"] = array_of(run.tensors, [](const TensorResult& tensor) {
         return Json{{"name", tensor.name},

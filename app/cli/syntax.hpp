@@ -51,6 +51,8 @@ using Command = std::function<int(const Options&)>;
 
 // Subcommands that keep their own arguments.
 [[nodiscard]] Command declare_hosts(Syntax& syntax);
+[[nodiscard]] Command declare_tune_ops(Syntax& syntax);
+[[nodiscard]] Command declare_adopt(Syntax& syntax);
 [[nodiscard]] Command declare_inspect(Syntax& syntax);
 [[nodiscard]] Command declare_lessons(Syntax& syntax);
 [[nodiscard]] Command declare_grade(Syntax& syntax);

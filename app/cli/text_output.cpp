@@ -68,6 +68,9 @@ void print_steps(const Run& run, const PeakStore& store) {
     std::vector<std::vector<std::string>> rows;
     for (const StepResult& step : run.steps) {
         std::string how = step.implementation.empty() ? step.source : step.implementation;
+        for (const auto& [name, value] : step.knobs) {
+            how += fmt::format(" {}={}", name, value);
+        }
         how += step.items.empty() ? "" : fmt::format(", {} items", fmt::join(step.items, "×"));
         how += step.group_size.empty() ? "" : fmt::format(" in groups of {}", fmt::join(step.group_size, "×"));
         rows.push_back({"", step.name, step.device, step.time.samples > 0 ? format_time(step.time.median) : "", how});

@@ -1,5 +1,7 @@
 #include "compile_job.hpp"
 
+#include <lathe/compute/op_choices.hpp>
+
 #include <fmt/core.h>
 
 #include <sched.h>
@@ -101,6 +103,9 @@ Survey survey(const JobContext& context) {
         if (!step.keys.op) {
             const Language language = stage.instance().kernel_choice(step.keys).source.language;
             found.identity += stage.open(hardware).device().driver().compiler(language).identity();
+        } else {
+            found.identity +=
+                choices_identity(hardware, step.keys.op->value, step.keys.implementation && step.keys.knobs);
         }
     }
     try {

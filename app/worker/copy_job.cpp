@@ -3,6 +3,8 @@
 #include "op_step.hpp"
 
 #include <lathe/compute/launch_watch.hpp>
+#include <lathe/compute/op_choices.hpp>
+#include <lathe/engine/op_problem.hpp>
 #include <lathe/experiment/experiment_edit.hpp>
 #include <lathe/experiment/type_names.hpp>
 
@@ -100,8 +102,8 @@ public:
         for (int passed = 1; passed < line; ++passed) {
             offset = text.find('\n', offset) + 1;
         }
-        text.insert(offset,
-                    fmt::format("# The kernels of {}. Their arguments fit the present shapes only.\n{}", op_, steps_));
+        text.insert(offset, fmt::format("{}{}. Their arguments fit the present shapes only.\n{}", copied_kernels_mark,
+                                        op_, steps_));
         text = remove_value(text, {"step", step + launches_});
         for (const Named<std::string>& tensor : tensors_) {
             text = set_value(text, {"tensors", tensor.name}, tensor.value);
@@ -262,7 +264,9 @@ KernelCopy copy_kernels(const JobContext& context, std::size_t step, const std::
     context.reporter.announce({.progress = {Phase::compiling, "Preparing " + op.info.name},
                                .limit = Limit::compile,
                                .subject = op.info.name});
-    OpPlan plan(backend, op, call, "portable");
+    const bool adopted = stored_choices(backend.hardware(), op, call).adopted != nullptr;
+    OpPlan plan(backend, op, call, adopted ? adopted_implementation : portable_implementation,
+                {stays ? stage.instance().knobs(placed.keys) : Knobs{}});
 
     const std::string device = !stays ? "opencl" : placed.keys.device ? placed.keys.device->value : "";
     Scribe scribe(op.info.name, folder, device, names_in(experiment));

@@ -41,6 +41,7 @@ PlannedStep plan(const Stage& stage, const Step& step) {
         StepKeys keys = step.effective(framework, choices.variant);
         if (keys.op) {
             keys.implementation.reset();
+            keys.knobs.reset();
             return {{std::move(keys), reporter.find("native"), step.line}};
         }
         const Language language = keys.source ? stage.instance().kernel_choice(keys).source.language : Language::cpp;

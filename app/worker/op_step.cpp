@@ -2,6 +2,7 @@
 
 #include "step_runner.hpp"
 
+#include <lathe/base/suggestion.hpp>
 #include <lathe/experiment/op_experiment.hpp>
 
 #include <fmt/core.h>
@@ -43,6 +44,18 @@ std::string arithmetic_of(const OpCall& call) {
     const bool tf32 = call.type() == ElementType::f32 && call.attributes.contains(std::string(tf32_attribute)) &&
                       call.is_on(tf32_attribute);
     return std::string(tf32 ? "tf32" : to_string(call.type()));
+}
+
+std::vector<std::string> warnings_of(const OpPlan& plan, const Knobs& given) {
+    std::vector<std::string> warnings = plan.warnings();
+    for (const auto& knob : given) {
+        if (std::ranges::count(plan.knobs(), knob.first, &Knob::name) == 0) {
+            warnings.push_back(fmt::format("{} by {} has no knob {} for this call{}", plan.op().info.name,
+                                           plan.implementation(), knob.first,
+                                           suggestion_from_names(knob.first, plan.knobs())));
+        }
+    }
+    return warnings;
 }
 
 } // namespace
@@ -102,8 +115,15 @@ std::unique_ptr<StepRunner> make_op_step(const Stage& stage, const PlacedStep& s
                                        .limit = Limit::compile,
                                        .subject = op.info.name});
     const Stopwatch stopwatch(stage.context().run.compile_ms);
-    OpPlan plan(backend, op, std::move(call), keys.implementation ? keys.implementation->value : "");
+    const Knobs knobs = stage.instance().knobs(keys);
+    OpPlan plan(backend, op, std::move(call), stage.instance().implementation(keys), {knobs});
     result.implementation = plan.implementation();
+    for (const Knob& knob : plan.knobs()) {
+        result.knobs[knob.name] = knob.value;
+    }
+    for (std::string& warning : warnings_of(plan, knobs)) {
+        stage.context().run.diagnostics.push_back({.severity = Severity::warning, .message = std::move(warning)});
+    }
     return std::make_unique<OpStep>(backend, std::move(plan), std::move(inputs), std::move(outputs));
 }
 

@@ -5,6 +5,7 @@
 #include "compile_job.hpp"
 #include "copy_job.hpp"
 #include "inspect_job.hpp"
+#include "op_choice_jobs.hpp"
 #include "opencl_drivers.hpp"
 #include "peaks/peak_job.hpp"
 #include "run_job.hpp"
@@ -96,6 +97,9 @@ private:
                 copy_kernels({job, bundle_of(job), warm_, reporter_, unused}, request.at("step"), text("folder"));
             return {{"text", copy.text}, {"files", copy.files}};
         }
+        if (std::optional<nlohmann::json> value = answer_on_choices(kind, request, job)) {
+            return *std::move(value);
+        }
         if (kind == "frameworks") {
             return Framework::names();
         }
@@ -139,6 +143,38 @@ private:
             throw Error(ErrorCategory::framework, "the worker does not know the request '" + kind + "'");
         }
         return nullptr;
+    }
+
+    /// Nothing for a request that is not about how ops are run.
+    std::optional<nlohmann::json> answer_on_choices(const std::string& kind, const nlohmann::json& request,
+                                                    const Job& job) {
+        const auto device = [&] { return reporter_.find(request.at("device").get<std::string>()); };
+        const auto portable_device = [&] {
+            return reporter_.find(request.at("device").get<std::string>(), frameworks_for(Language::portable));
+        };
+        const std::string op = request.value("op", "");
+        if (kind == "op_problems") {
+            Run unused;
+            return request.contains("job") ? step_problems({job, bundle_of(job), warm_, reporter_, unused})
+                                           : workload_problems(device(), request.at("ops"), reporter_);
+        }
+        if (kind == "remember_choice") {
+            remember_choice(request.at("choice"));
+            return nlohmann::json();
+        }
+        if (kind == "choices") {
+            return device_choices(device());
+        }
+        if (kind == "forget_choices") {
+            return forget_choices(device(), op.empty() ? op : find_op(op).info.name);
+        }
+        if (kind == "adopt") {
+            return adopt(portable_device(), find_op(op), request.at("files"), reporter_);
+        }
+        if (kind == "drop_adoption") {
+            return drop_adoption(portable_device(), find_op(op).info.name);
+        }
+        return std::nullopt;
     }
 
     void disable(const std::string& framework, const std::string& reason) {

@@ -4,6 +4,7 @@
 #include "test_case.hpp"
 
 #include <lathe/compute/module.hpp>
+#include <lathe/compute/op_choices.hpp>
 
 #include <fmt/core.h>
 
@@ -112,7 +113,9 @@ std::vector<OpCall> sparing_calls(const OpInfo& op, const OpCall& call) {
     return calls;
 }
 
-void test_implementation(const Backend& backend, const Op& op, const Implementation& implementation, ElementType type) {
+/// `name` is the implementation's, or "adopted" for the portable one over other files.
+void test_implementation(const Backend& backend, const Op& op, const Implementation& implementation, ElementType type,
+                         std::string_view name, const PlanOptions& options) {
     std::string refusal = "the op has no test cases";
     bool ran = false;
     for (std::size_t index = 0; index < op.cases.size(); ++index) {
@@ -132,7 +135,7 @@ void test_implementation(const Backend& backend, const Op& op, const Implementat
         const std::vector<HostTensor> references = op.evaluate(values, whole.attributes);
         for (const OpCall& call : calls) {
             try {
-                Trial trial(backend, OpPlan(backend, op, call, implementation.name), values, references);
+                Trial trial(backend, OpPlan(backend, op, call, name, options), values, references);
                 trial.run_into_poison(0);
                 // Twice: a plan must be reusable, and an unwritten integer cannot equal its reference both times.
                 if (&call == &calls.front()) {
@@ -161,9 +164,31 @@ void test_implementation(const Backend& backend, const Op& op, const Implementat
     throw Skipped(reason);
 }
 
+void add_type_cases(std::vector<TestCase>& cases, const Op& op, const Implementation& implementation,
+                    std::string_view name, const PlanOptions& options) {
+    for (const ElementType type : op.info.types) {
+        cases.push_back({fmt::format("{}/{}/{}", op.info.name, name, to_string(type)),
+                         [&op, &implementation, type, name, options](const Backend& backend) {
+                             test_implementation(backend, op, implementation, type, name, options);
+                         }});
+    }
+}
+
 } // namespace
 
+std::vector<TestCase> portable_cases(const Hardware& hardware, const Op& op, const PlanOptions& options) {
+    std::vector<TestCase> cases;
+    for (const Implementation* implementation : implementations_of(op.info.name, hardware.framework)) {
+        if (implementation->name == portable_implementation) {
+            add_type_cases(cases, op, *implementation, options.files ? adopted_implementation : portable_implementation,
+                           options);
+        }
+    }
+    return cases;
+}
+
 std::vector<TestCase> op_cases(const Hardware& hardware) {
+    const std::vector<std::string> adopted = device_choices(hardware).adopted_ops;
     std::vector<TestCase> cases;
     for (const Op* op : all_ops()) {
         const std::vector<const Implementation*> implementations =
@@ -172,10 +197,9 @@ std::vector<TestCase> op_cases(const Hardware& hardware) {
             cases.push_back({op->info.name, report_unimplemented});
         }
         for (const Implementation* implementation : implementations) {
-            for (const ElementType type : op->info.types) {
-                cases.push_back(
-                    {fmt::format("{}/{}/{}", op->info.name, implementation->name, to_string(type)),
-                     [=](const Backend& backend) { test_implementation(backend, *op, *implementation, type); }});
+            add_type_cases(cases, *op, *implementation, implementation->name, {});
+            if (implementation->name == portable_implementation && std::ranges::count(adopted, op->info.name) > 0) {
+                add_type_cases(cases, *op, *implementation, adopted_implementation, {});
             }
         }
         if (!op->info.gradient_of.empty() && !implementations.empty()) {

@@ -18,6 +18,17 @@ std::vector<detail::TestCase> all_cases(const Hardware& hardware) {
     return cases;
 }
 
+CaseResult outcome_of(const Hardware& hardware, const std::string& name, const decltype(detail::TestCase::run)& run) {
+    try {
+        run(Backend::open(hardware));
+        return {hardware.id(), name, CaseOutcome::passed, {}};
+    } catch (const detail::Skipped& reason) {
+        return {hardware.id(), name, CaseOutcome::skipped, reason.what()};
+    } catch (const std::exception& error) {
+        return {hardware.id(), name, CaseOutcome::failed, error.what()};
+    }
+}
+
 } // namespace
 
 void detail::expect(bool condition, const std::string& complaint) {
@@ -45,20 +56,28 @@ std::vector<std::string> self_test_cases(const Hardware& hardware) {
 }
 
 CaseResult run_self_test(const Hardware& hardware, const std::string& name) {
-    try {
+    return outcome_of(hardware, name, [&](const Backend& backend) {
         const std::vector<detail::TestCase> cases = all_cases(hardware);
-        const auto found =
-            std::find_if(cases.begin(), cases.end(), [&](const auto& test) { return test.name == name; });
+        const auto found = std::ranges::find(cases, name, &detail::TestCase::name);
         if (found == cases.end()) {
             throw Error(ErrorCategory::input, "there is no such case" + suggestion_from_names(name, cases));
         }
-        found->run(Backend::open(hardware));
-        return {hardware.id(), name, CaseOutcome::passed, {}};
-    } catch (const detail::Skipped& reason) {
-        return {hardware.id(), name, CaseOutcome::skipped, reason.what()};
-    } catch (const std::exception& error) {
-        return {hardware.id(), name, CaseOutcome::failed, error.what()};
+        found->run(backend);
+    });
+}
+
+std::vector<CaseResult> test_portable(const Hardware& hardware, const Op& op, const PlanOptions& options,
+                                      const std::function<void(const std::string&)>& on_start) {
+    std::vector<CaseResult> results;
+    for (const detail::TestCase& test : detail::portable_cases(hardware, op, options)) {
+        if (on_start) {
+            on_start(test.name);
+        }
+        if (results.emplace_back(outcome_of(hardware, test.name, test.run)).outcome == CaseOutcome::failed) {
+            break;
+        }
     }
+    return results;
 }
 
 } // namespace lathe

@@ -10,6 +10,9 @@
 
 namespace lathe {
 
+struct Op;
+struct PlanOptions;
+
 enum class CaseOutcome : std::uint8_t { passed, failed, skipped };
 
 [[nodiscard]] std::string_view to_string(CaseOutcome outcome);
@@ -27,5 +30,10 @@ struct CaseResult {
 
 /// Runs one of them. A failure, a driver's included, is a result and not an exception.
 [[nodiscard]] CaseResult run_self_test(const Hardware& hardware, const std::string& name);
+
+/// Runs an op's cases, in each of its types, on its portable kernels with other knobs or other files. It ends at the
+/// first failure, and is empty when the device has no such kernels. `on_start` gets the name of each case.
+[[nodiscard]] std::vector<CaseResult> test_portable(const Hardware& hardware, const Op& op, const PlanOptions& options,
+                                                    const std::function<void(const std::string&)>& on_start = {});
 
 } // namespace lathe

@@ -34,5 +34,7 @@ void test_by_finite_differences(const Backend& backend, const Op& gradient);
 
 [[nodiscard]] std::vector<TestCase> core_cases(const Hardware& hardware);
 [[nodiscard]] std::vector<TestCase> op_cases(const Hardware& hardware);
+/// Those of an op's portable implementation, planned with `options`.
+[[nodiscard]] std::vector<TestCase> portable_cases(const Hardware& hardware, const Op& op, const PlanOptions& options);
 
 } // namespace lathe::detail

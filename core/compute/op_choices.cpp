@@ -209,6 +209,18 @@ DeviceChoices device_choices(const Hardware& hardware) {
     return all;
 }
 
+std::string choices_identity(const Hardware& hardware, const std::string& op, bool pinned) {
+    std::vector<std::string> problems;
+    const auto adopted = read_adoption(hardware, op, problems);
+    std::string identity = adopted ? content_id(text_of(*adopted)) : "";
+    for (const OpChoice& choice : pinned ? std::vector<OpChoice>() : device_choices(hardware).choices) {
+        if (choice.op == op) {
+            identity += text_of({choice.type, choice.shape_class, choice.implementation, choice.knobs});
+        }
+    }
+    return identity;
+}
+
 void remember_choice(const OpChoice& choice) {
     const fs::path path = choice_path(choice);
     require_not_newer(path);

@@ -49,6 +49,10 @@ struct DeviceChoices {
 LATHE_DECLARE_JSON(DeviceChoices);
 [[nodiscard]] DeviceChoices device_choices(const Hardware& hardware);
 
+/// Changes with what the user has stored for an op: its adopted files and, unless a step has `pinned` its
+/// implementation and knobs, its choices.
+[[nodiscard]] std::string choices_identity(const Hardware& hardware, const std::string& op, bool pinned);
+
 // These write in the user's data folder, and throw a storage Error, as they do for a file of a newer format.
 
 /// Replaces the user's choice for that device, op, type and class.

@@ -29,12 +29,13 @@ void apply_override(StepKeys& keys, const Step* override) {
                 .implementation = keys.implementation,
                 .device = keys.device,
                 .bytes = keys.bytes,
-                .flops = keys.flops};
+                .flops = keys.flops,
+                .knobs = keys.knobs};
     }
     if (with.source) {
         keys.op = keys.implementation = std::nullopt;
         keys.inputs = keys.outputs = std::nullopt;
-        keys.attributes.reset();
+        keys.attributes = keys.knobs = std::nullopt;
     }
     if (with.global || with.groups) {
         keys.global = keys.groups = std::nullopt;
@@ -42,7 +43,7 @@ void apply_override(StepKeys& keys, const Step* override) {
     using K = StepKeys;
     replace_keys<&K::source, &K::kernel, &K::args, &K::global, &K::groups, &K::local, &K::offset, &K::shared_bytes,
                  &K::options, &K::symbols, &K::op, &K::inputs, &K::outputs, &K::attributes, &K::implementation,
-                 &K::device, &K::bytes, &K::flops>(keys, with);
+                 &K::device, &K::bytes, &K::flops, &K::knobs>(keys, with);
 }
 
 } // namespace

@@ -83,11 +83,13 @@ struct StepKeys {
     std::optional<Placed<std::vector<std::string>>> inputs; ///< "-" skips an optional one.
     std::optional<Placed<std::vector<std::string>>> outputs;
     std::optional<Placed<std::vector<Named<Formula>>>> attributes;
-    std::optional<Placed<std::string>> implementation;
+    std::optional<Placed<std::string>> implementation; ///< A name, or a parameter that holds names.
 
     std::optional<Placed<std::string>> device;
     std::optional<Formula> bytes;
     std::optional<Formula> flops;
+
+    std::optional<Placed<std::vector<Named<Formula>>>> knobs; ///< An op's.
 };
 
 struct Step {

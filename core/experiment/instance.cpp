@@ -180,6 +180,23 @@ Attributes Instance::attributes(const StepKeys& keys, const OpInfo& op) const {
     return step_attributes(state_->bindings, keys, op);
 }
 
+std::string Instance::implementation(const StepKeys& keys) const {
+    if (!keys.implementation) {
+        return {};
+    }
+    const Bindings& bindings = state_->bindings;
+    return bindings.at(keys.implementation->line,
+                       [&] { return plain_text(bindings.evaluate_text(keys.implementation->value)); });
+}
+
+Knobs Instance::knobs(const StepKeys& keys) const {
+    Knobs values;
+    for (const Named<Formula>& given : keys.knobs ? keys.knobs->value : std::vector<Named<Formula>>()) {
+        values[given.name] = static_cast<std::int64_t>(state_->bindings.count(given.value, given.name));
+    }
+    return values;
+}
+
 std::string Instance::expanded(const Check& check) const {
     return expanded_check(state_->bindings, check);
 }

@@ -4,6 +4,7 @@
 #include "project.hpp"
 #include "run.hpp"
 
+#include <lathe/compute/knobs.hpp>
 #include <lathe/compute/op.hpp>
 
 #include <functional>
@@ -78,6 +79,9 @@ public:
     [[nodiscard]] KernelLaunch kernel_launch(const StepKeys& keys, const std::vector<std::string>& tensor_names) const;
     /// An op step's attributes, with those of Choices::values that the op has.
     [[nodiscard]] Attributes attributes(const StepKeys& keys, const OpInfo& op) const;
+    /// The implementation that an op step pins; empty when it pins none.
+    [[nodiscard]] std::string implementation(const StepKeys& keys) const;
+    [[nodiscard]] Knobs knobs(const StepKeys& keys) const;
     /// For `bytes`, `flops`, `rtol` and `atol`: finite and not negative.
     [[nodiscard]] double amount(const Formula& formula) const;
 

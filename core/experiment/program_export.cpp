@@ -229,15 +229,20 @@ private:
             outputs.push_back("&" + variable(name));
         }
         const std::string& backend = backends_.at(run_.steps[index].device);
-        if (!keys.implementation) {
+        if (!keys.implementation && !keys.knobs) {
             line(fmt::format("lathe::run_op({}, {}, {}, {}, {});", backend, literal(op.info.name), cpp::braced(inputs),
                              cpp::braced(outputs), literal(attributes)));
             return;
         }
         line(fmt::format("const lathe::Op& op{} = lathe::find_op({});", index + 1, literal(op.info.name)));
-        line(fmt::format("lathe::OpPlan plan{0}({1}, op{0}, op{0}.bind({2}, {3}, {4}), {5});", index + 1, backend,
+        std::vector<std::string> knobs;
+        for (const auto& [name, value] : instance_.knobs(keys)) {
+            knobs.push_back(fmt::format("{{{}, {}}}", literal(name), value));
+        }
+        line(fmt::format("lathe::OpPlan plan{0}({1}, op{0}, op{0}.bind({2}, {3}, {4}), {5}{6});", index + 1, backend,
                          cpp::braced(spec_texts), literal(attributes), cpp::braced(asked),
-                         literal(keys.implementation->value)));
+                         literal(instance_.implementation(keys)),
+                         knobs.empty() ? "" : ", {.knobs = " + cpp::braced(knobs) + "}"));
         line(fmt::format("plan{}.run({}, {});", index + 1, cpp::braced(inputs), cpp::braced(outputs)));
     }
 

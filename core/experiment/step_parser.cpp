@@ -18,7 +18,7 @@ using Keys = std::vector<std::string>;
 
 const Keys kernel_keys{"source", "kernel", "args",         "global",  "groups",
                        "local",  "offset", "shared_bytes", "options", "symbols"};
-const Keys op_keys{"op", "inputs", "outputs", "attributes", "implementation"};
+const Keys op_keys{"op", "inputs", "outputs", "attributes", "implementation", "knobs"};
 const Keys framework_keys{"native", "opencl", "cuda", "emulator"};
 
 Keys operator+(Keys first, const Keys& second) {
@@ -132,6 +132,7 @@ StepKeys parse_keys(const TomlField& table) {
     read("outputs", keys.outputs, parse_operands);
     read("attributes", keys.attributes, parse_attributes);
     read("implementation", keys.implementation, &TomlField::word);
+    read("knobs", keys.knobs, parse_attributes);
     read("device", keys.device, &TomlField::word);
     read("bytes", keys.bytes, &TomlField::formula);
     read("flops", keys.flops, &TomlField::formula);

@@ -35,6 +35,18 @@ OpInfo gradient_info(const OpInfo& forward, const std::vector<std::string>& exam
     return info;
 }
 
+/// The forward op's calls, with an input for the gradient of each of its first outputs.
+std::vector<OpCase> with_output_gradients(const Op& forward, std::vector<OpCase> samples, std::size_t gradients) {
+    for (OpCase& sample : samples) {
+        const OpCall call = forward.bind_case(sample, forward.info.types.front());
+        sample.inputs.resize(forward.info.inputs.size());
+        for (std::size_t index = 0; index < gradients; ++index) {
+            sample.inputs.emplace_back(call.outputs[index].shape);
+        }
+    }
+    return samples;
+}
+
 } // namespace
 
 Op gradient_of(const Op& forward, const std::vector<std::string>& example_shapes, std::string formula) {
@@ -62,13 +74,12 @@ Op gradient_of(const Op& forward, const std::vector<std::string>& example_shapes
         }
         return gradients;
     };
-    for (OpCase sample : forward.cases) {
-        const OpCall call = forward.bind_case(sample, forward.info.types.front());
-        sample.inputs.resize(count);
-        for (std::size_t index = 0; index < example_shapes.size(); ++index) {
-            sample.inputs.emplace_back(call.outputs[index].shape);
-        }
-        op.cases.push_back(std::move(sample));
+    op.cases = with_output_gradients(forward, forward.cases, example_shapes.size());
+    op.shape_class = forward.shape_class;
+    if (forward.workloads) {
+        op.workloads = [forward, gradients = example_shapes.size()](std::size_t elements) {
+            return with_output_gradients(forward, forward.workloads(elements), gradients);
+        };
     }
     return op;
 }

@@ -41,7 +41,7 @@ Program portable_program(const Backend& backend, const std::filesystem::path& fi
     const auto key = std::tuple(file, defines, adopted != nullptr ? *adopted : KernelFiles{});
     auto found = shelf.programs.find(key);
     if (found == shelf.programs.end()) {
-        const Source source = source_of(shared_directory() / "kernels" / file, std::get<KernelFiles>(key));
+        const Source source = source_of(shared_directory() / "kernels" / file, std::get<2>(key));
         found = shelf.programs.emplace(key, backend.compile(source, {.defines = defines})).first;
     }
     return found->second;
@@ -55,6 +55,12 @@ std::size_t group_size_for(const Hardware& hardware) {
     constexpr std::size_t preferred = 256;
     const std::size_t limit = hardware.limits.max_group_size;
     return limit == 0 ? preferred : std::bit_floor(std::min(limit, preferred));
+}
+
+std::size_t group_knob(const Hardware& hardware) {
+    std::vector<std::size_t> sizes{64, 128, 256, 512, 1024};
+    std::erase_if(sizes, [&](std::size_t size) { return size > hardware.limits.max_group_size; });
+    return knob("GROUP", group_size_for(hardware), sizes);
 }
 
 Program real_program(const Backend& backend, const std::filesystem::path& file, ElementType type, Defines more) {
@@ -100,7 +106,8 @@ std::optional<std::string> refuses_missing_f64(const Hardware& hardware, const O
 
 void add_portable(Contribution& contribution, const std::string& op, const Refusal& refusal, const Planner& planner) {
     for (const std::string& framework : frameworks_for(Language::portable)) {
-        contribution.implementations.push_back({op, "portable", framework, 0, refusal, planner});
+        contribution.implementations.push_back(
+            {op, std::string(portable_implementation), framework, 0, refusal, planner});
     }
 }
 

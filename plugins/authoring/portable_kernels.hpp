@@ -20,7 +20,10 @@ using Defines = std::map<std::string, std::string>;
 /// The power of two, 256 at most, that Lathe's kernels take as their group's size on this hardware.
 [[nodiscard]] std::size_t group_size_for(const Hardware& hardware);
 
-/// One with REAL as the type and GROUP as group_size_for().
+/// For a planner: the knob GROUP, whose usual value is group_size_for(). The others are powers of two from 64.
+[[nodiscard]] std::size_t group_knob(const Hardware& hardware);
+
+/// One with REAL as the type and GROUP as group_size_for(), unless `more` has them.
 [[nodiscard]] Program real_program(const Backend& backend, const std::filesystem::path& file, ElementType type,
                                    Defines more = {});
 

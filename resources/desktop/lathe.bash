@@ -2,7 +2,7 @@
 # Completion for lathe. Commands and options come from its own help, so they are never out of date.
 _lathe() {
     local word=${COMP_WORDS[COMP_CWORD]} program=${COMP_WORDS[0]} command=() words=
-    if ((COMP_CWORD > 1)) && [[ ${COMP_WORDS[1]} =~ ^[a-z]+$ ]]; then
+    if ((COMP_CWORD > 1)) && [[ ${COMP_WORDS[1]} =~ ^[a-z][a-z-]*$ ]]; then
         command=("${COMP_WORDS[1]}")
     fi
     case ${COMP_WORDS[COMP_CWORD - 1]} in

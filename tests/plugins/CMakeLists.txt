@@ -1,6 +1,7 @@
 lathe_test(plugins
-  SOURCES blas_test.cpp conformance_test.cpp huge_test.cpp layers_test.cpp nn_test.cpp routines_test.cpp
-  PRIVATE lathe-blas lathe-nn lathe-checking
+  SOURCES blas_test.cpp choices_test.cpp conformance_test.cpp huge_test.cpp layers_test.cpp nn_test.cpp
+    routines_test.cpp
+  PRIVATE lathe-blas lathe-nn lathe-checking nlohmann_json::nlohmann_json
   NEEDS lathe-modules)
 
 find_library(LATHE_ONNX_PROTO onnx_proto REQUIRED)

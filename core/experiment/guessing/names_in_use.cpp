@@ -64,7 +64,10 @@ std::set<std::string> names_in_use(const Experiment& experiment) {
     for (const Step* table : experiment.step_tables()) {
         const StepKeys& keys = table->keys;
         mentions.add(keys.args, keys.global, keys.groups, keys.local, keys.offset, keys.shared_bytes, keys.symbols,
-                     keys.inputs, keys.outputs, keys.attributes, keys.bytes, keys.flops);
+                     keys.inputs, keys.outputs, keys.attributes, keys.knobs, keys.bytes, keys.flops);
+        if (keys.implementation) {
+            mentions.add(keys.implementation->value);
+        }
         if (keys.kernel) {
             mentions.add(keys.kernel->value.substr(std::min(keys.kernel->value.size(), keys.kernel->value.find('<'))));
         }

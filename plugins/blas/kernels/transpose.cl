@@ -4,8 +4,8 @@
 #define WORD uint  // an unsigned type as wide as an element
 #define INDEX uint // ulong for 2^31 elements or more; dividing those is much slower
 #define GROUP 256  // items in a group
+#define TILE 32    // the side of a tile
 
-#define TILE 32
 #define TILE_ROWS (GROUP > TILE ? GROUP / TILE : 1) // the rows of a tile that a group moves at a time
 
 // An axis is three numbers in a table. Strides count elements.

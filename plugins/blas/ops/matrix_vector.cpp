@@ -6,6 +6,7 @@
 #include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/portable_kernels.hpp>
 #include <lathe/authoring/shape_rules.hpp>
+#include <lathe/authoring/workloads.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -49,6 +50,12 @@ Op gemv() {
                   {{Shape{7, 0}, Shape{0}, Shape{7}}, {{"beta", 3.0}}},
                   {{Shape{0, 5}, Shape{0}}, {{"trans", yes}}},
                   {{Shape{0, 5}, Shape{5}}}},
+        .workloads =
+            [](std::size_t elements) {
+                const std::size_t side = square_side(elements);
+                const std::vector<std::optional<Shape>> inputs{Shape{side, side}, Shape{side}};
+                return std::vector<OpCase>{{inputs}, {inputs, {{"trans", yes}}}};
+            },
     };
 }
 
@@ -71,6 +78,7 @@ Op gbmv() {
         return std::vector{TensorSpec{call.type(), {gbmv_call(call).outputs()}}};
     };
     op.reference = gbmv_reference;
+    op.workloads = nullptr;
     op.cases = {
         {{Shape{93, 6}, Shape{93}}, band(2, 3)},
         {{Shape{93, 6}, Shape{33}, Shape{93}}, band(4, 1, {{"alpha", 0.5}, {"beta", -2.0}})},

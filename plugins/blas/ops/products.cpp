@@ -6,11 +6,18 @@
 #include <lathe/authoring/portable_gemm.hpp>
 #include <lathe/authoring/portable_kernels.hpp>
 #include <lathe/authoring/shape_rules.hpp>
+#include <lathe/authoring/workloads.hpp>
 
 namespace lathe::blas {
 namespace {
 
 using namespace authoring;
+
+/// A large product, a small one, and a few rows through a layer.
+std::vector<OpCase> product_workloads(std::size_t elements) {
+    const Shape square(2, square_side(elements / 8));
+    return {{{square, square}}, {{Shape{256, 256}, Shape{256, 256}}}, {{Shape{16, square[0]}, square}}};
+}
 
 Op gemm() {
     constexpr std::nullopt_t none = std::nullopt;
@@ -47,6 +54,7 @@ Op gemm() {
                   {{Shape{7, 0}, Shape{0, 3}, none}},
                   {{Shape{7, 0}, Shape{0, 3}, Shape{7, 3}}, {{"beta", 3.0}}},
                   {{Shape{0, 5}, Shape{5, 3}, none}}},
+        .workloads = product_workloads,
     };
 }
 
@@ -75,6 +83,7 @@ Op matmul() {
                   {{Shape{70'001, 2, 3}, Shape{70'001, 3, 2}}},
                   {{Shape{2, 7, 0}, Shape{2, 0, 5}}},
                   {{Shape{0, 7, 9}, Shape{9, 5}}}},
+        .workloads = product_workloads,
     };
 }
 

@@ -4,6 +4,7 @@
 
 #include <lathe/authoring/portable_kernels.hpp>
 #include <lathe/authoring/shape_rules.hpp>
+#include <lathe/authoring/workloads.hpp>
 
 #include <algorithm>
 #include <array>
@@ -50,16 +51,21 @@ Op transpose() {
                   {{Shape{1, 1}}},
                   {{Shape{}}},
                   {{Shape{3, 0, 2}}}},
+        .shape_class = size_class,
+        .workloads = [](std::size_t elements) { return std::vector<OpCase>{{{Shape(2, square_side(elements))}}}; },
     };
 }
 
+constexpr std::size_t usual_tile = 32;
+
 /// Elements move as unsigned integers, so that every type of one width shares a program and no NaN changes.
-Program transpose_program(const Backend& backend, const TensorSpec& spec, std::size_t group) {
+Program transpose_program(const Backend& backend, const TensorSpec& spec, std::size_t group, std::size_t tile) {
     constexpr std::array words{"uchar", "ushort", "uint", "ulong"};
     return portable_program(backend, "transpose.cl",
                             {{"WORD", words.at(std::countr_zero(size_of(spec.type)))},
                              {"INDEX", spec.size() <= INT_MAX ? "uint" : "ulong"},
-                             {"GROUP", std::to_string(group)}});
+                             {"GROUP", std::to_string(group)},
+                             {"TILE", std::to_string(tile)}});
 }
 
 Buffer upload_axes(const Backend& backend, const std::vector<Axis>& axes) {
@@ -81,7 +87,7 @@ class GatherPlan final : public Plan {
 public:
     GatherPlan(const Backend& backend, const TensorSpec& spec, const std::vector<Axis>& axes)
         : size_(spec.size()), rank_(axes.size()), group_(group_size_for(backend.hardware())),
-          kernel_(transpose_program(backend, spec, group_).kernel("transpose_gather")),
+          kernel_(transpose_program(backend, spec, group_, usual_tile).kernel("transpose_gather")),
           axes_(upload_axes(backend, axes)) {}
 
     void run(const Queue& queue, std::span<const Buffer* const> inputs,
@@ -99,11 +105,10 @@ private:
 
 class TilePlan final : public Plan {
 public:
-    static constexpr std::size_t tile = 32; ///< TILE in the kernel.
-
     TilePlan(const Backend& backend, const TensorSpec& spec, Planes planes)
-        : planes_(std::move(planes)), group_(group_size_for(backend.hardware())),
-          kernel_(transpose_program(backend, spec, group_).kernel("transpose_tiles")),
+        : planes_(std::move(planes)), group_(group_knob(backend.hardware())),
+          tile_(tile_knob(backend.hardware(), spec.type)),
+          kernel_(transpose_program(backend, spec, group_, tile_).kernel("transpose_tiles")),
           batch_(upload_axes(backend, planes_.batch)) {}
 
     void run(const Queue& queue, std::span<const Buffer* const> inputs,
@@ -111,15 +116,23 @@ public:
         const Axis& rows = planes_.rows;
         const Axis& columns = planes_.columns;
         // One dimension of groups: CUDA's other two stop at 65,535.
-        const Groups tiles{planes_.count() * divide_up(rows.extent, tile) * divide_up(columns.extent, tile)};
-        kernel_.launch(queue, {tiles, GroupSize{tile, group_ / tile}},
+        const Groups tiles{planes_.count() * divide_up(rows.extent, tile_) * divide_up(columns.extent, tile_)};
+        kernel_.launch(queue, {tiles, GroupSize{tile_, group_ / tile_}},
                        {*inputs[0], *outputs[0], rows.extent, columns.extent, rows.input_stride, columns.output_stride,
                         batch_, planes_.batch.size()});
     }
 
 private:
+    static std::size_t tile_knob(const Hardware& hardware, ElementType type) {
+        constexpr std::size_t wide = 2 * usual_tile;
+        const bool fits =
+            group_size_for(hardware) >= wide && wide * (wide + 1) * size_of(type) <= hardware.limits.local_memory_bytes;
+        return knob("TILE", usual_tile, {fits ? wide : usual_tile});
+    }
+
     Planes planes_;
     std::size_t group_;
+    std::size_t tile_;
     Kernel kernel_;
     Buffer batch_;
 };
@@ -130,8 +143,8 @@ std::unique_ptr<Plan> plan_transpose(const Backend& backend, const OpCall& call)
         return std::make_unique<CopyPlan>();
     }
     // A tile of a thin matrix would be mostly empty.
-    if (Planes planes(axes); planes.are_transposed() && group_size_for(backend.hardware()) >= TilePlan::tile &&
-                             std::min(planes.rows.extent, planes.columns.extent) >= TilePlan::tile / 4) {
+    if (Planes planes(axes); planes.are_transposed() && group_size_for(backend.hardware()) >= usual_tile &&
+                             std::min(planes.rows.extent, planes.columns.extent) >= usual_tile / 4) {
         return std::make_unique<TilePlan>(backend, call.input(0), std::move(planes));
     }
     return std::make_unique<GatherPlan>(backend, call.input(0), axes);

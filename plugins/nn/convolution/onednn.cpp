@@ -16,14 +16,14 @@ struct Described {
     memory::desc dense;
     memory::desc any;
 
-    explicit Described(const Shape& shape) {
+    explicit Described(const Shape& shape, bool may_reorder = true) {
         const memory::dims sizes(shape.begin(), shape.end());
         memory::dims strides(sizes.size(), 1);
         for (std::size_t axis = sizes.size() - 1; axis > 0; --axis) {
             strides[axis - 1] = strides[axis] * sizes[axis];
         }
         dense = {sizes, memory::data_type::f32, strides};
-        any = {sizes, memory::data_type::f32, memory::format_tag::any};
+        any = may_reorder ? memory::desc(sizes, memory::data_type::f32, memory::format_tag::any) : dense;
     }
 };
 
@@ -48,16 +48,17 @@ const dnnl::engine& cpu() {
     return engine;
 }
 
-std::vector<Pass> passes_of(const OpCall& call) {
+/// Without `reorders`, the images stay in their own layout, which is faster on some processors.
+std::vector<Pass> passes_of(const OpCall& call, bool reorders) {
     const ConvLayout layout(call);
     Shape filters = call.input(conv_w).shape;
     if (layout.groups > 1) {
         filters[0] = layout.group_filters;
         filters.insert(filters.begin(), layout.groups);
     }
-    const Described x(call.input(conv_x).shape);
+    const Described x(call.input(conv_x).shape, reorders);
     const Described w(filters);
-    const Described y(layout.output_shape());
+    const Described y(layout.output_shape(), reorders);
     const memory::desc b = Described({layout.filters()}).dense;
     memory::dims strides;
     memory::dims gaps;
@@ -107,6 +108,28 @@ std::vector<Pass> passes_of(const OpCall& call) {
     return passes;
 }
 
+/// Why the passes are not to be used.
+std::optional<std::string> obstacle(const OpCall& call, bool reorders) {
+    try {
+        std::size_t bytes = 0;
+        for (const Pass& pass : passes_of(call, reorders)) {
+            if (std::string_view(pass.description.impl_info_str()).starts_with("ref")) {
+                return "it has only its plain reference loop for these shapes";
+            }
+            bytes += pass.description.query_s64(dnnl::query::memory_consumption_s64);
+            for (const Binding& binding : pass.bindings) {
+                bytes += binding.needs_copy() ? binding.wanted.get_size() : 0;
+            }
+        }
+        if (bytes > ConvLayout(call).workspace_limit) {
+            return "it needs " + std::to_string(bytes) + " bytes of workspace, which is over workspace_limit";
+        }
+    } catch (const dnnl::error& error) {
+        return error.what();
+    }
+    return std::nullopt;
+}
+
 [[noreturn]] void rethrow(const dnnl::error& error) {
     throw Error(ErrorCategory::device, std::string("oneDNN failed: ") + error.what());
 }
@@ -114,7 +137,7 @@ std::vector<Pass> passes_of(const OpCall& call) {
 class OneDnnConv final : public Plan {
 public:
     OneDnnConv(const Backend& /*backend*/, const OpCall& call) try : stream_(cpu()) {
-        for (const Pass& pass : passes_of(call)) {
+        for (const Pass& pass : passes_of(call, obstacle(call, false) || knob("REORDER", 1, {0}) != 0)) {
             Step& step = steps_.emplace_back(Step{dnnl::primitive(pass.description)});
             for (const Binding& binding : pass.bindings) {
                 Slot& slot = step.slots.emplace_back(Slot{binding, memory(binding.dense, cpu(), DNNL_MEMORY_NONE)});
@@ -181,24 +204,7 @@ std::optional<std::string> refusal(const Hardware& /*hardware*/, const OpCall& c
     if (layout.is_gradient && call.wants(conv_b) && !call.wants(conv_w)) {
         return "it gives dB only together with dW";
     }
-    try {
-        std::size_t bytes = 0;
-        for (const Pass& pass : passes_of(call)) {
-            if (std::string_view(pass.description.impl_info_str()).starts_with("ref")) {
-                return "it has only its plain reference loop for these shapes";
-            }
-            bytes += pass.description.query_s64(dnnl::query::memory_consumption_s64);
-            for (const Binding& binding : pass.bindings) {
-                bytes += binding.needs_copy() ? binding.wanted.get_size() : 0;
-            }
-        }
-        if (bytes > layout.workspace_limit) {
-            return "it needs " + std::to_string(bytes) + " bytes of workspace, which is over workspace_limit";
-        }
-    } catch (const dnnl::error& error) {
-        return error.what();
-    }
-    return std::nullopt;
+    return obstacle(call, true);
 }
 
 void contribute(Contribution& contribution) {

@@ -89,6 +89,12 @@ Op conv() {
         .reference = conv_reference,
         .flops = [](const OpCall& call) { return ConvLayout(call).flops(); },
         .cases = cases(),
+        .workloads =
+            [](std::size_t elements) {
+                const std::size_t images = std::max<std::size_t>(elements >> 20U, 1);
+                return std::vector<OpCase>{{{Shape{images, 128, 28, 28}, Shape{128, 128, 3, 3}, Shape{128}},
+                                            {{"pads", Integers{1, 1, 1, 1}}}}};
+            },
     };
 }
 

@@ -5,6 +5,7 @@
 #define REAL float
 #define GROUP 256
 #define PER_ITEM 16
+#define PACK 1
 
 #include "moments.h"
 #include "packs.h"

@@ -5,10 +5,12 @@
 #define REAL float
 #define GROUP 256   // items in a group: a power of two
 #define PER_ITEM 16 // elements that an item holds
+#define PACK 1      // of those, neighbours that it moves at once
 
 #include "moments.h"
 
-// `has_bias` and `keeps_statistics` tell whether those pointers are used. y may be x.
+// Without `has_bias`, bias is another line that is safe to read. `keeps_statistics` tells whether the last two pointers
+// are used. y may be x.
 #define FORWARD                                                                                \
     GLOBAL const REAL* x, GLOBAL const REAL* scale, GLOBAL const REAL* bias, GLOBAL REAL* y,   \
     GLOBAL REAL* means, GLOBAL REAL* inverse_deviations, uint has_bias, uint keeps_statistics, REAL epsilon
@@ -17,9 +19,10 @@
 
 DEVICE void finish(FORWARD, Part part, ulong length, REAL* values, Moments row) {
     const REAL inverse = rsqrt(variance_of(row, length) + epsilon);
-    EACH_HELD(i) if (i < part.count) {
-        const ulong place = part.place + i * part.seat.lanes;
-        values[i] = (values[i] - row.mean) * inverse * scale[place] + (has_bias ? bias[place] : 0);
+    EACH_PACK(i) if (i < part.count) {
+        const Neighbours factors = load_beside(scale, part, i);
+        const Neighbours terms = load_beside(bias, part, i);
+        IN_PACK(k) values[i + k] = (values[i + k] - row.mean) * inverse * factors.at[k] + (has_bias ? terms.at[k] : 0);
     }
     store_part(y, part, values);
     if (keeps_statistics && part.leads && part.seat.piece == 0) {
@@ -50,7 +53,10 @@ DEVICE void load_both(GLOBAL const REAL* x, GLOBAL const REAL* scale, GLOBAL con
                       REAL* slopes) {
     load_part(x, part, values, 0);
     load_part(dy, part, slopes, 0);
-    EACH_HELD(i) slopes[i] *= i < part.count ? scale[part.place + i * part.seat.lanes] : 0;
+    EACH_PACK(i) if (i < part.count) {
+        const Neighbours factors = load_beside(scale, part, i);
+        IN_PACK(k) slopes[i + k] *= factors.at[k];
+    }
 }
 
 // With n = (x - mean) * inverse: dx = inverse * (g - mean of g - n * mean of g * n).

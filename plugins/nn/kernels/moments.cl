@@ -5,6 +5,7 @@
 #define REAL float
 #define GROUP 256   // items in a group: a power of two
 #define PER_ITEM 16 // elements that an item holds
+#define PACK 1      // load_runs() moves one element at a time
 
 #include "moments.h"
 

@@ -5,29 +5,36 @@
 #define REAL float
 #define GROUP 256   // items in a group: a power of two
 #define PER_ITEM 16 // elements that an item holds
+#define PACK 1      // of those, neighbours that it moves at once
 
 #include "exponentials.h"
 
-DEVICE void finish(GLOBAL REAL* y, Part part, const REAL* values, REAL* powers, REAL largest, REAL sum, bool is_log) {
-    if (is_log) {
-        const REAL log_sum = log(sum);
-        EACH_HELD(i) powers[i] = values[i] - largest - log_sum;
-    } else {
-        const REAL factor = 1 / sum;
-        EACH_HELD(i) powers[i] *= factor;
+// Gives the sum of this item's exponentials, and leaves in `values` what finish() needs: the exponentials, or for
+// log_softmax their exponents. Holding both would take twice the registers.
+DEVICE REAL prepare(REAL* values, REAL largest, bool is_log) {
+    REAL sum = 0;
+    EACH_HELD(i) {
+        const REAL power = exp(values[i] - shift_for(largest));
+        sum += power;
+        values[i] = is_log ? values[i] - largest : power;
     }
-    store_part(y, part, powers);
+    return sum;
+}
+
+DEVICE void finish(GLOBAL REAL* y, Part part, REAL* values, REAL sum, bool is_log) {
+    const REAL by = is_log ? log(sum) : 1 / sum;
+    EACH_HELD(i) values[i] = is_log ? values[i] - by : values[i] * by;
+    store_part(y, part, values);
 }
 
 KERNEL GROUP_SIZE(GROUP, 1, 1) void softmax_whole(GLOBAL const REAL* x, GLOBAL REAL* y, uint is_log, DIVISION) {
     SHARED REAL scratch[GROUP];
     const Part part = find_part(lines, length, inner, lanes, 1);
     REAL values[PER_ITEM];
-    REAL powers[PER_ITEM];
     load_part(x, part, values, MINUS_INFINITY);
     const REAL largest = find_largest(scratch, part, values);
-    const REAL sum = SUM_ACROSS(scratch, part.seat, exponentiate(values, largest, powers));
-    finish(y, part, values, powers, largest, sum, is_log);
+    const REAL sum = SUM_ACROSS(scratch, part.seat, prepare(values, largest, is_log));
+    finish(y, part, values, sum, is_log);
 }
 
 // Long lines, first step: the largest element of each piece, and the sum of its exponentials.
@@ -68,9 +75,8 @@ KERNEL GROUP_SIZE(GROUP, 1, 1) void softmax_apply(GLOBAL const REAL* x, GLOBAL R
     if (part.seat.line < lines) {
         const REAL largest = NUMBER(of_lines, part.seat.line, 0);
         REAL values[PER_ITEM];
-        REAL powers[PER_ITEM];
         load_part(x, part, values, MINUS_INFINITY);
-        exponentiate(values, largest, powers);
-        finish(y, part, values, powers, largest, NUMBER(of_lines, part.seat.line, 1), is_log);
+        prepare(values, largest, is_log);
+        finish(y, part, values, NUMBER(of_lines, part.seat.line, 1), is_log);
     }
 }

@@ -8,6 +8,7 @@
 #define REAL float
 #define GROUP 256   // items in a group: a power of two
 #define PER_ITEM 16 // elements that an item holds
+#define PACK 1      // of those, neighbours that it moves at once
 
 #include "exponentials.h"
 

@@ -9,10 +9,14 @@ namespace lathe::nn {
 
 using namespace authoring;
 
-Division::Division(const Backend& backend, ElementType type, const Lines& lines)
-    : type_(type), lines_(lines), group_(group_size_for(backend.hardware())),
+Division::Division(const Backend& backend, ElementType type, const Lines& lines, bool use_packs)
+    : type_(type), lines_(lines), group_(group_knob(backend.hardware())),
       // On a GPU, more lanes to a short line make for wider loads.
-      per_item_(lines.length <= 128 && backend.hardware().kind == HardwareKind::gpu ? 4 : 16) {
+      per_item_(knob("PER_ITEM", lines.length <= 128 && backend.hardware().kind == HardwareKind::gpu ? 4 : 16,
+                     {4, 8, 16, 32})) {
+    if (const std::size_t widest = 16 / size_of(type); use_packs && lines.inner == 1 && lines.length % widest == 0) {
+        pack_ = knob("PACKED", 0, {1}) != 0 ? widest : 1;
+    }
     // Along an inner axis, neighbours in memory are on different lines, so a group must take many lines.
     const std::size_t least_lines = std::min({std::bit_ceil(lines.inner), std::size_t{32}, group_});
     lanes_ = std::min(std::bit_ceil(divide_up(lines.length, per_item_)), group_ / least_lines);
@@ -20,7 +24,9 @@ Division::Division(const Backend& backend, ElementType type, const Lines& lines)
 }
 
 Program Division::program(const Backend& backend, const std::string& file) const {
-    return real_program(backend, file, type_, {{"PER_ITEM", std::to_string(per_item_)}});
+    return real_program(
+        backend, file, type_,
+        {{"GROUP", std::to_string(group_)}, {"PER_ITEM", std::to_string(per_item_)}, {"PACK", std::to_string(pack_)}});
 }
 
 Buffer Division::line_summaries(const Backend& backend) const {

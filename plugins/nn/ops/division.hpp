@@ -8,13 +8,15 @@ namespace lathe::nn {
 
 class Division {
 public:
-    Division(const Backend& backend, ElementType type, const authoring::Lines& lines);
+    /// Offers the knobs GROUP and PER_ITEM; and PACKED, which moves 16 bytes at once, where the kernels `use_packs` and
+    /// the lines allow it.
+    Division(const Backend& backend, ElementType type, const authoring::Lines& lines, bool use_packs = true);
 
     /// Whether a group holds a whole line.
     [[nodiscard]] bool is_whole() const { return pieces_ == 1; }
     [[nodiscard]] std::size_t piece_length() const { return lanes_ * per_item_; }
 
-    /// With REAL, GROUP and PER_ITEM defined.
+    /// With REAL, GROUP, PER_ITEM and PACK defined.
     [[nodiscard]] Program program(const Backend& backend, const std::string& file) const;
     /// Room for the four numbers of each line, or of each piece.
     [[nodiscard]] Buffer line_summaries(const Backend& backend) const;
@@ -30,6 +32,7 @@ private:
     authoring::Lines lines_;
     std::size_t group_;
     std::size_t per_item_; ///< Elements that an item holds in registers.
+    std::size_t pack_ = 1; ///< Of those, how many are neighbours that it moves at once.
     std::size_t lanes_;    ///< Items that share a piece of a line.
     std::size_t pieces_;   ///< For each line.
 };

@@ -5,6 +5,7 @@
 #include <lathe/authoring/gradient.hpp>
 #include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/portable_kernels.hpp>
+#include <lathe/authoring/workloads.hpp>
 
 #include <algorithm>
 
@@ -60,7 +61,20 @@ Op layer_norm() {
                   {rows(7, 2), {{"epsilon", 1.0}}, 1, {{0, special_values()}}},
                   {rows(5, 1)},
                   {rows(0, 3)},
-                  {rows(3, 0)}},
+                  {rows(3, 0)},
+                  {rows(2, 40'004)}},
+        .shape_class =
+            [](const OpCall& call) {
+                return line_class(call, {1, layer_norm_rows(call).run, 1});
+            },
+        .workloads =
+            [rows](std::size_t elements) {
+                std::vector<OpCase> calls;
+                for (const Shape& shape : row_workloads(elements)) {
+                    calls.push_back({rows(shape[0], shape[1])});
+                }
+                return calls;
+            },
     };
 }
 

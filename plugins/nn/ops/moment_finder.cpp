@@ -15,10 +15,10 @@ authoring::Lines lines_of(const Channels& shape) {
 } // namespace
 
 MomentFinder::MomentFinder(const Backend& backend, ElementType type, const Channels& shape)
-    : shape_(shape), division_(backend, type, lines_of(shape)), program_(division_.program(backend, "moments.cl")),
-      measure_values_(program_.kernel("measure_values")), measure_slopes_(program_.kernel("measure_slopes")),
-      combine_(program_.kernel("combine_moments")), of_pieces_(division_.piece_summaries(backend)),
-      of_lines_(division_.line_summaries(backend)) {}
+    : shape_(shape), division_(backend, type, lines_of(shape), false),
+      program_(division_.program(backend, "moments.cl")), measure_values_(program_.kernel("measure_values")),
+      measure_slopes_(program_.kernel("measure_slopes")), combine_(program_.kernel("combine_moments")),
+      of_pieces_(division_.piece_summaries(backend)), of_lines_(division_.line_summaries(backend)) {}
 
 const Buffer& MomentFinder::of_values(const Queue& queue, const Buffer& x) {
     division_.launch(queue, measure_values_, {x, of_pieces_, std::max<std::size_t>(shape_.run, 1)});

@@ -7,6 +7,7 @@
 #include <lathe/authoring/gradient.hpp>
 #include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/portable_kernels.hpp>
+#include <lathe/authoring/workloads.hpp>
 
 namespace lathe::nn {
 namespace {
@@ -33,7 +34,16 @@ std::vector<OpCase> softmax_cases() {
             {{Shape{7, 2}}, {}, 1, {{0, special_values()}}},
             {{Shape{2, 14}}, axis(0), 1, {{0, {0.5, -1, 2, special_values()[3], special_values()[5]}}}},
             {{Shape{5, 1}}},
-            {{Shape{3, 0}}}};
+            {{Shape{3, 0}}},
+            {{Shape{2, 40'004}}, {}, 4}};
+}
+
+std::vector<OpCase> softmax_workloads(std::size_t elements) {
+    std::vector<OpCase> calls;
+    for (const Shape& shape : row_workloads(elements)) {
+        calls.push_back({{shape}});
+    }
+    return calls;
 }
 
 /// The kernels take the op's inputs in order. `file` is also how their names start.
@@ -83,7 +93,9 @@ void add_pair(Contribution& contribution, OpInfo info, std::string derivative, b
                      .reference = reference,
                      // A comparison, a subtraction, an exponential, an addition and a multiplication.
                      .flops = flops_per_element(5),
-                     .cases = softmax_cases()};
+                     .cases = softmax_cases(),
+                     .shape_class = [](const OpCall& call) { return line_class(call, softmax_lines(call)); },
+                     .workloads = softmax_workloads};
     Op backward = gradient_of(forward, {"[m, n]"}, std::move(derivative));
     backward.reference = reference;
     backward.flops = flops_per_element(9);

@@ -6,6 +6,7 @@
 #include <lathe/authoring/gradient.hpp>
 #include <lathe/authoring/portable_kernels.hpp>
 #include <lathe/authoring/shape_rules.hpp>
+#include <lathe/authoring/workloads.hpp>
 
 #include <cmath>
 
@@ -103,6 +104,11 @@ Op lrn() {
                    .values = {{0, sparse_special_values()}}},
                   {{Shape{1, 1, 1}}, with(1, 1, 0.75, 1)},
                   {{Shape{2, 0, 3}}, with(3, 1, 0.75, 1)}},
+        .shape_class = size_class,
+        .workloads =
+            [](std::size_t elements) {
+                return std::vector<OpCase>{{{image_workload(elements)}, {{"size", std::int64_t{5}}}}};
+            },
     };
 }
 
@@ -111,11 +117,10 @@ public:
     PortableLrn(const Backend& backend, const OpCall& call)
         : p_(call),
           in_runs_(p_.below + p_.above <= 10 && p_.plane >= 8 && p_.scale > 0 && p_.bias > 1e-30 && p_.beta != 0),
-          group_(group_size_for(backend.hardware())), run_(!in_runs_                                      ? 1
-                                                           : backend.hardware().kind == HardwareKind::gpu ? 16
-                                                                                                          : 4),
+          group_(group_knob(backend.hardware())),
+          run_(in_runs_ ? knob("RUN", backend.hardware().kind == HardwareKind::gpu ? 16 : 4, {4, 8, 16, 32}) : 1),
           terms_(backend.device().allocate(in_runs_ || call.inputs.size() == 1 ? 0 : call.input(0).bytes())) {
-        Defines defines;
+        Defines defines{{"GROUP", std::to_string(group_)}};
         if (in_runs_) {
             defines.insert({{"RUN", std::to_string(run_)},
                             {"BELOW", std::to_string(p_.below)},

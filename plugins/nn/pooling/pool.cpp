@@ -5,6 +5,7 @@
 
 #include <lathe/authoring/gradient.hpp>
 #include <lathe/authoring/shape_rules.hpp>
+#include <lathe/authoring/workloads.hpp>
 
 #include <cmath>
 
@@ -71,11 +72,21 @@ Op pool(OpInfo info, const AttributeInfo& own) {
         const PoolLayout layout(call);
         return static_cast<double>(element_count(layout.output_shape)) * static_cast<double>(layout.window.taps());
     };
+    const auto shape_class = [](const OpCall& call) {
+        const Attribute& strides = call.attributes.at("strides");
+        return size_class(call) + ", windows of " + to_string(call.attributes.at("kernel_shape")) + " by " +
+               to_string(strides);
+    };
+    const auto workloads = [window = info.example.attributes](std::size_t elements) {
+        return std::vector<OpCase>{{{image_workload(elements)}, window}};
+    };
     return {.info = std::move(info),
             .shape_rule = shape_rule,
             .reference = pool_reference,
             .flops = flops,
-            .cases = cases(own.name)};
+            .cases = cases(own.name),
+            .shape_class = shape_class,
+            .workloads = workloads};
 }
 
 void add_with_gradient(Contribution& contribution, Op forward, double tolerance_factor, const std::string& formula) {

@@ -23,7 +23,7 @@ enum class Kind : std::uint8_t { average, maximum, indices, winners };
 class Shaping {
 public:
     Shaping(const Backend& backend, const OpCall& call)
-        : layout(call), group(group_size_for(backend.hardware())), backend_(backend), type_(call.type()),
+        : layout(call), group(group_knob(backend.hardware())), backend_(backend), type_(call.type()),
           is_literal_(call.input(0).size() >= worth_compiling) {
         auto& [depth, height, width] = layout.window;
         for (Axis* axis : {&depth, &height, &width}) {
@@ -52,6 +52,7 @@ public:
 
     [[nodiscard]] Kernel kernel(const char* file, const char* name, std::size_t rows, Defines defines) const {
         defines["ROWS"] = std::to_string(rows);
+        defines["GROUP"] = std::to_string(group);
         if (is_literal_) {
             std::vector<std::string> axes;
             for (const Axis& a : layout.window.axes(3)) {
@@ -113,7 +114,9 @@ private:
         const auto& [depth, height, width] = shaping.layout.window;
         const std::size_t most = height.stride == 1 && width.stride == 1 ? 8 : 4;
         const bool fits = shaping.unrolls(std::size_t{1} * height.span() * width.kernel) && height.stride <= 8;
-        return fits && height.output > 0 ? divide_up(height.output, divide_up(height.output, most)) : 1;
+        return fits && height.output > 0
+                   ? divide_up(height.output, divide_up(height.output, knob("ROWS", most, {2, 4, 8})))
+                   : 1;
     }
 
     Shaping shaping_;

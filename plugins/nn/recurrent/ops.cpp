@@ -5,6 +5,7 @@
 #include <lathe/authoring/gradient.hpp>
 #include <lathe/authoring/portable_kernels.hpp>
 #include <lathe/authoring/shape_rules.hpp>
+#include <lathe/authoring/workloads.hpp>
 
 #include <fmt/core.h>
 
@@ -173,7 +174,12 @@ void describe(Contribution& contribution, Network network, OpInfo info, const At
                .shape_rule = shape_rule,
                .reference = recurrent_reference,
                .flops = [](const OpCall& call) { return RecurrentLayout(call).flops(); },
-               .cases = cases(network, other)};
+               .cases = cases(network, other),
+               .workloads =
+                   [network](std::size_t elements) {
+                       const std::size_t hidden = std::max<std::size_t>(square_side(elements) / 16, 1);
+                       return std::vector{case_of(network, {50, 64, hidden, hidden, "B"})};
+                   }};
     Names shapes(forward.info.outputs.size(), "[1, batch, hidden]");
     shapes[out_y] = "[steps, 1, batch, hidden]";
     Op gradient = gradient_of(

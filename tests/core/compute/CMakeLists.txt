@@ -7,6 +7,7 @@ foreach(kind crashing stale)
 endforeach()
 
 lathe_test(compute
-  SOURCES hardware_test.cpp kernel_test.cpp program_cache_test.cpp shared_tensor_test.cpp tracing_test.cpp
+  SOURCES hardware_test.cpp kernel_test.cpp memory_pool_test.cpp program_cache_test.cpp shared_tensor_test.cpp
+    tracing_test.cpp
   PRIVATE lathe-compute
   NEEDS lathe-modules)
