@@ -10,6 +10,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QScopeGuard>
+#include <QTabWidget>
 #include <QTreeView>
 
 namespace lathe::test {
@@ -44,6 +45,17 @@ QStringList stepsOf(const Run& run) {
 }
 
 } // namespace
+
+const QAbstractItemModel& showOpTuning(Driver& user, const QString& device, const QString& op) {
+    user.press("Ctrl+5");
+    const auto& table = user.find<QTreeView>("op choices");
+    QWidget* const page = table.parentWidget();
+    qobject_cast<QTabWidget*>(page->parentWidget()->parentWidget())->setCurrentWidget(page);
+    user.settle();
+    user.choose("tuned device", device);
+    user.choose("tuned ops", op);
+    return *table.model();
+}
 
 class OpsTest : public QObject {
     Q_OBJECT
@@ -178,6 +190,42 @@ private slots:
         COMPARE_STATUS(user.run(), Status::correct);
         user.edit("#include <lathe/portable.h>", "#include <lathe/portable.h>\n#undef exp\n#define exp exp2");
         COMPARE_STATUS(user.run(), Status::wrong);
+    }
+
+    void anEditedCopyIsAdoptedOnlyWhileItIsRight() {
+        Driver user;
+        openOp(user, "scal");
+        user.choose("Device", "OpenCL");
+        user.settle();
+        user.click("Edit a copy");
+        user.settle();
+        user.edit("#include \"packs.h\"", "#include \"packs.h\"\n#define store_pack(to, size, pack)");
+        user.click("Adopt");
+        Driver::waitFor([&] { return user.says("The kernels were not adopted. scal/adopted/f32 failed"); },
+                        "a refusal");
+        user.edit("#define store_pack(to, size, pack)", "// mine");
+        user.click("Adopt");
+        Driver::waitFor([&] { return user.says("scal on opencl:0 now runs on these kernels"); }, "the adoption");
+
+        const QAbstractItemModel& choices = showOpTuning(user, "opencl", "scal");
+        Driver::waitFor([&] { return choices.rowCount() == 1; }, "the adopted op");
+        user.click("Use Lathe's kernels");
+        Driver::waitFor([&] { return choices.rowCount() == 0; }, "Lathe's own kernels");
+    }
+
+    void opsAreTunedForADeviceAndForgotten() {
+        Driver user;
+        const QAbstractItemModel& choices = showOpTuning(user, "native", "gemv");
+        user.click("Tune for this device");
+        Driver::waitFor([&] { return user.says("There is nothing to choose"); }, "the news");
+        user.choose("tuned ops", "conv");
+        user.click("Tune for this device");
+        user.settle();
+        QCOMPARE(choices.rowCount(), 1);
+        const QString way = choices.index(0, 4).data().toString();
+        QVERIFY2(way.startsWith("onednn") || way == "openblas", qPrintable(way));
+        user.click("Forget");
+        Driver::waitFor([&] { return choices.rowCount() == 0; }, "an empty table");
     }
 
     void anOutsidePluginsOpIsListedAndRuns() {

@@ -8,6 +8,7 @@
 
 #include <lathe/base/units.hpp>
 #include <lathe/compute/device_host.hpp>
+#include <lathe/engine/op_tuning.hpp>
 #include <lathe/experiment/experiment_edit.hpp>
 #include <lathe/experiment/step_edit.hpp>
 
@@ -326,6 +327,12 @@ private:
                 launch.fields.push_back(valueField(workspace_, "shared", keys_.shared_bytes->value,
                                                    keys_.shared_bytes->path, toml_formula));
             }
+        }
+        if (keys_.source && is_copied_kernel(workspace_.document().experimentFile().text, keys_.source->value)) {
+            launch.fields.push_back(button("adopt", Tr::tr("Adopt"), "adopt",
+                                           Tr::tr("Check these kernels on all of the op's test cases, and if they "
+                                                  "pass, run the op with them on this device"),
+                                           &Steps::adoptCopy));
         }
         offerAnother(launch);
         rows_.push_back(launch);

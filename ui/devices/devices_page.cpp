@@ -7,6 +7,7 @@
 #include "../state/runner.hpp"
 #include "../state/strings.hpp"
 #include "device_card.hpp"
+#include "op_tuning_view.hpp"
 #include "peaks_view.hpp"
 #include "support_table.hpp"
 
@@ -26,7 +27,7 @@
 namespace lathe::ui {
 namespace {
 
-enum Tab { peaksTab, propertiesTab };
+enum Tab { peaksTab, propertiesTab, supportTab, opTuningTab };
 
 std::vector<TableRow> propertyRows(const Hardware& hardware) {
     std::vector<TableRow> rows;
@@ -113,6 +114,7 @@ DevicesPage::DevicesPage(Runner& runner)
     tabs_->addTab(makePeaksView(runner), Tr::tr("Peaks"));
     tabs_->addTab(makeSearchedTable(properties_, "properties"), Tr::tr("Properties"));
     tabs_->addTab(makeSearchedTable(ops_, "ops"), Tr::tr("Op support"));
+    tabs_->addTab(makeOpTuningView(runner), Tr::tr("Op tuning"));
     QFrame* details = makeFrame("panel");
     QVBoxLayout* detailLayout = makeColumn(details);
     detailLayout->addLayout(header);
@@ -135,7 +137,7 @@ DevicesPage::DevicesPage(Runner& runner)
         listDetails();
     });
     connect(search_, &QLineEdit::textEdited, this,
-            [this] { tabs_->setCurrentIndex(std::max<int>(tabs_->currentIndex(), propertiesTab)); });
+            [this] { tabs_->setCurrentIndex(std::clamp<int>(tabs_->currentIndex(), propertiesTab, supportTab)); });
 }
 
 QTreeView* DevicesPage::makeSearchedTable(TableModel* model, const QString& name) {
@@ -200,7 +202,8 @@ void DevicesPage::listDetails() {
         return;
     }
     const Hardware& hardware = runner_.hardware().devices[index];
-    title_->setText(tabs_->currentIndex() == peaksTab ? Tr::tr("What each device can do at best")
+    title_->setText(tabs_->currentIndex() == peaksTab      ? Tr::tr("What each device can do at best")
+                    : tabs_->currentIndex() == opTuningTab ? Tr::tr("The fastest way to run each op")
                     : tabs_->currentIndex() == propertiesTab
                         ? Tr::tr("%1 on %2").arg(frameworkName(hardware.id()), toQt(hardware.name))
                         : Tr::tr("Ops on each device"));

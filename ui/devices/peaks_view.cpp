@@ -128,7 +128,7 @@ private:
         stop_->setVisible(busy);
         progress_->setVisible(busy);
         status_->setText(
-            busy                 ? Tr::tr("Measuring…")
+            busy                 ? runner_.occupation()
             : !problem.isEmpty() ? problem
             : measured.empty()
                 ? Tr::tr("Once they are measured, each verdict says what limits the kernel.")

@@ -68,7 +68,8 @@ QPushButton* makeMeasureButton(Workspace& workspace) {
                                            [&](const StepResult& step) { return step.device == device.id(); }));
         });
         if (devices.empty()) {
-            emit workspace.noticed({"peaks", Tr::tr("This machine has no device of that run that could be measured.")});
+            emit workspace.noticed(
+                {"occupation", Tr::tr("This machine has no device of that run that could be measured.")});
         } else {
             runner->measurePeaks(devices);
         }

@@ -166,7 +166,7 @@ void RunBar::showActivity() {
     }
     const Runner& runner = workspace_.runner();
     const QString doing = runner.running()            ? Tr::tr("Running…")
-                          : runner.measuring()        ? Tr::tr("Measuring peaks…")
+                          : runner.measuring()        ? runner.occupation()
                           : tuning_.running()         ? Tr::tr("Tuning…")
                           : runner.compiling()        ? Tr::tr("Compiling…")
                           : runner.hardwareComplete() ? ""

@@ -21,7 +21,7 @@ enum RunnerTopic {
     remoteCompileTopic,
     copyTopic,
     runTopic,
-    peaksTopic,
+    occupationTopic,
     topicCount
 };
 
@@ -203,33 +203,46 @@ void Runner::run(const Project& project, const std::vector<Choices>& choices, do
     setBusy(true, false);
 }
 
-void Runner::measurePeaks(const std::vector<Hardware>& devices) {
+void Runner::occupy(const QString& occupation, const std::function<Lane::Reply(const Control&, const Tell&)>& job) {
     emit aboutToMeasure();
-    emit noticed({"peaks"});
-    lane_.cancel(peaksTopic);
-    lane_.postLatest(peaksTopic, [this, devices](const std::stop_token& stop) -> Lane::Reply {
+    emit noticed({"occupation"});
+    lane_.cancel(occupationTopic);
+    lane_.postLatest(occupationTopic, [this, job](const std::stop_token& stop) -> Lane::Reply {
+        Lane::Reply reply;
+        try {
+            reply = job(control(stop), [this](Lane::Reply early) { lane_.tell(std::move(early)); });
+        } catch (const Error& error) {
+            reply = [this, cause = toSentence(error.what())] { emit noticed({"occupation", cause}); };
+        }
+        return [this, reply] {
+            measuring_ = false;
+            reply();
+            emit busyChanged();
+        };
+    });
+    measuring_ = true;
+    occupation_ = occupation;
+    emit busyChanged();
+}
+
+void Runner::measurePeaks(const std::vector<Hardware>& devices) {
+    occupy(Tr::tr("Measuring peaks…"), [this, devices](const Control& whole, const Tell& /*tell*/) {
         QStringList failures;
-        for (std::size_t index = 0; index < devices.size() && !stop.stop_requested(); ++index) {
+        for (std::size_t index = 0; index < devices.size() && !whole.stop.stop_requested(); ++index) {
             const auto follow = [&](const Progress& progress) {
                 const double done = static_cast<double>(index) + std::max(progress.fraction, 0.0);
-                control(stop).on_progress({progress.phase, progress.text, done / static_cast<double>(devices.size())});
+                whole.on_progress({progress.phase, progress.text, done / static_cast<double>(devices.size())});
             };
             try {
-                peakStore_->put(devices[index], measure_peaks(devices[index], {stop, follow}));
+                peakStore_->put(devices[index], measure_peaks(devices[index], {whole.stop, follow}));
             } catch (const Error& error) {
                 failures << toSentence(
                     Tr::tr("the peaks of %1: %2").arg(toQt(devices[index].id()), toQt(error.what())).toStdString());
             }
             sharePeaks();
         }
-        return [this, failures] {
-            emit noticed({"peaks", failures.join(' ')});
-            measuring_ = false;
-            emit busyChanged();
-        };
+        return [this, failures] { emit noticed({"occupation", failures.join(' ')}); };
     });
-    measuring_ = true;
-    emit busyChanged();
 }
 
 void Runner::sharePeaks() {
@@ -240,7 +253,7 @@ void Runner::sharePeaks() {
 }
 
 void Runner::stop() {
-    lane_.cancel(peaksTopic);
+    lane_.cancel(occupationTopic);
     if (std::exchange(measuring_, false)) {
         // A device that was finished just now is kept, but the news of it has been dropped.
         lane_.post([this](const auto&) {

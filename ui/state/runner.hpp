@@ -38,6 +38,10 @@ public:
              const std::function<void(const SharedRecord&)>& done);
     /// Measures and keeps the peaks of these devices, one after the other.
     void measurePeaks(const std::vector<Hardware>& devices);
+    /// For a job: sends a reply before it ends.
+    using Tell = std::function<void(Lane::Reply)>;
+    /// Does a job that wants the devices to itself, in place of any other such job. An Error becomes a notice.
+    void occupy(const QString& occupation, const std::function<Lane::Reply(const Control&, const Tell&)>& job);
     /// Ends any compile, run or measurement, which then gives no answer.
     void stop();
 
@@ -49,7 +53,9 @@ public:
     [[nodiscard]] const OpInfo* op(const std::string& name) const;
     /// Holds nothing until the first peaksChanged().
     [[nodiscard]] const PeakStore& peaks() const { return *peaks_; }
+    /// Whether a job of occupy() is under way, and what it is.
     [[nodiscard]] bool measuring() const { return measuring_; }
+    [[nodiscard]] const QString& occupation() const { return occupation_; }
     [[nodiscard]] bool running() const { return running_; }
     [[nodiscard]] bool compiling() const { return compiling_; }
     [[nodiscard]] bool idle() const { return lane_.idle(); }
@@ -80,6 +86,7 @@ private:
     bool running_ = false;
     bool compiling_ = false;
     bool measuring_ = false;
+    QString occupation_;
     std::shared_ptr<const PeakStore> peaks_;
     // Only the lane uses these three.
     std::unique_ptr<PeakStore> peakStore_;

@@ -5,6 +5,7 @@
 
 #include <lathe/compute/device_host.hpp>
 #include <lathe/engine/engine.hpp>
+#include <lathe/engine/op_tuning.hpp>
 #include <lathe/experiment/experiment_edit.hpp>
 #include <lathe/experiment/op_experiment.hpp>
 #include <lathe/experiment/step_edit.hpp>
@@ -131,6 +132,34 @@ void Steps::editCopy(std::size_t step) {
                      Tr::tr("The op's kernels now stand in its place, with launches that fit the present shapes."),
                      false});
             }
+        });
+}
+
+void Steps::adoptCopy(std::size_t step) {
+    if (!editable()) {
+        return;
+    }
+    const std::string chosen = workspace_.resolvedChoices().device;
+    const StepKeys keys = workspace_.keysOf(step);
+    const std::string device = keys.device ? on_host(host_of(chosen), keys.device->value) : chosen;
+    const Project project = workspace_.document().manuscript().project();
+    workspace_.runner().occupy(
+        Tr::tr("Checking the kernels…"), [this, project, device](const Control& control, const Runner::Tell& /*tell*/) {
+            const std::optional<CopiedKernels> copy = copied_kernels(project);
+            if (!copy) {
+                throw Error(ErrorCategory::input, Tr::tr("no step holds a copy of an op's kernels").toStdString());
+            }
+            const AdoptionResult result = adopt_kernels(device, copy->op, copy->files, control);
+            const CaseResult& last = result.cases.back();
+            const QString text =
+                result.adopted
+                    ? Tr::tr("%1 on %2 now runs on these kernels. Op tuning, in the Devices mode, takes that back.")
+                          .arg(toQt(copy->op), toQt(result.device))
+                    : Tr::tr("The kernels were not adopted. %1 failed: %2").arg(toQt(last.name), toQt(last.message));
+            return [this, text, alert = !result.adopted] {
+                emit workspace_.noticed({"edit"});
+                emit workspace_.noticed({"occupation", text, alert});
+            };
         });
 }
 

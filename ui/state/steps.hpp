@@ -38,6 +38,8 @@ public:
     void moveDown(std::size_t step);
     /// Replaces an op by the kernels that it launches on its device, and opens their source.
     void editCopy(std::size_t step);
+    /// Makes the edited copy its op's implementation on the step's device, if it passes the op's conformance cases.
+    void adoptCopy(std::size_t step);
 
 signals:
     void selectionChanged();
