@@ -40,3 +40,8 @@ target_link_libraries(bench-tuning-search PRIVATE lathe-experiment fmt::fmt Thre
 add_executable(bench-verdicts verdicts.cpp)
 target_link_libraries(bench-verdicts PRIVATE lathe-engine fmt::fmt)
 add_dependencies(bench-verdicts lathe-worker)
+
+# The half of ops.py that is Lathe.
+add_executable(bench-op-server op_server.cpp)
+target_link_libraries(bench-op-server PRIVATE lathe-formats lathe-compute nlohmann_json::nlohmann_json fmt::fmt)
+add_dependencies(bench-op-server lathe-modules)
