@@ -53,6 +53,7 @@ public:
     [[nodiscard]] Kernel kernel(const char* file, const char* name, std::size_t rows, Defines defines) const {
         defines["ROWS"] = std::to_string(rows);
         defines["GROUP"] = std::to_string(group);
+        defines["WINDOW"] = "given"; // An adopted copy may hold the literal of the call that it was made from.
         if (is_literal_) {
             std::vector<std::string> axes;
             for (const Axis& a : layout.window.axes(3)) {

@@ -1,7 +1,7 @@
 // "Edit a copy": the kernels that take an op's place compute what the op did.
 #include "support/errors.hpp"
 
-#include <lathe/engine/engine.hpp>
+#include <lathe/engine/op_tuning.hpp>
 #include <lathe/experiment/op_experiment.hpp>
 #include <lathe/experiment/step_edit.hpp>
 
@@ -45,6 +45,19 @@ TEST(KernelCopy, KeepsItsPlaceInAPipelineOnTheCpu) {
     EXPECT_EQ(run.steps.front().device, "native:0");
     EXPECT_EQ(run.steps[1].source, "kernels/softmax.cl");
     EXPECT_EQ(run.steps.back().name, "transpose");
+}
+
+TEST(KernelCopy, DISABLED_SlowIsAdoptedAsItIsThoughItWasMadeForOneCall) {
+    Engine engine;
+    for (const char* name : {"max_pool", "transpose", "softmax", "lrn"}) {
+        const OpInfo op = engine.op(name);
+        const Project example{"/nowhere/op.lathe.toml", op_experiment(op, example_use(op))};
+        const CopiedKernels copy = copied_kernels(engine.copy_kernels({example, {"opencl"}}, 0)).value();
+        const AdoptionResult result = adopt_kernels("opencl", copy.op, copy.files);
+        EXPECT_TRUE(result.adopted) << result.cases.back().name << ": " << result.cases.back().message;
+        EXPECT_EQ(engine.run({example, {"opencl"}}).steps.at(0).implementation, "adopted");
+        EXPECT_TRUE(drop_adopted_kernels("opencl", name));
+    }
 }
 
 TEST(KernelCopy, RefusesAStepThatIsNoOp) {
