@@ -41,9 +41,7 @@ void add_problem(std::vector<OpProblem>& problems, const Hardware& hardware, con
         throw Error(ErrorCategory::device,
                     "the times of " + hardware.id() + " are no processor's, so ops cannot be tuned for it");
     }
-    OpProblem problem{
-        {hardware.framework, hardware.name, hardware.architecture, op.info.name, call.type(), shape_class_of(op, call)},
-        hardware.id()};
+    OpProblem problem{choice_key(hardware, op, call), hardware.id()};
     const auto key = [](const OpProblem& p) {
         return std::tie(p.device, p.choice.op, p.choice.type, p.choice.shape_class);
     };

@@ -172,6 +172,12 @@ std::string shape_class_of(const Op& op, const OpCall& call) {
     return fmt::format("up to {}", fmt::join(parts, ", "));
 }
 
+OpChoice choice_key(const Hardware& hardware, const Op& op, const OpCall& call) {
+    const bool is_some_cpu = hardware.architecture.empty() && hardware.kind == HardwareKind::cpu;
+    return {hardware.framework, hardware.name, is_some_cpu ? "cpu" : hardware.architecture,
+            op.info.name,       call.type(),   shape_class_of(op, call)};
+}
+
 StoredChoices stored_choices(const Hardware& hardware, const Op& op, const OpCall& call) {
     const StoredChoices& shipped = shipped_choices();
     StoredChoices found{.problems = shipped.problems};
@@ -179,8 +185,7 @@ StoredChoices stored_choices(const Hardware& hardware, const Op& op, const OpCal
     if (call.inputs.empty() || !call.has(0)) {
         return found;
     }
-    const OpChoice key{hardware.framework, hardware.name, hardware.architecture,
-                       op.info.name,       call.type(),   shape_class_of(op, call)};
+    const OpChoice key = choice_key(hardware, op, call);
     read_choices(choice_path(key), found.choices, found.problems);
     for (const auto member : {&OpChoice::device, &OpChoice::architecture}) {
         std::ranges::copy_if(shipped.choices, std::back_inserter(found.choices), [&](const OpChoice& choice) {

@@ -18,8 +18,8 @@ inline constexpr int op_choices_format = 1;
 /// The fastest way that was found to run one class of calls.
 struct OpChoice {
     std::string framework;
-    std::string device; ///< Its name.
-    std::string architecture;
+    std::string device;       ///< Its name.
+    std::string architecture; ///< "cpu" for one that a framework reports with none.
     std::string op;
     ElementType type = ElementType::f32;
     std::string shape_class;
@@ -31,6 +31,9 @@ LATHE_DECLARE_JSON(OpChoice);
 
 /// Op::shape_class, or what stands in for it.
 [[nodiscard]] std::string shape_class_of(const Op& op, const OpCall& call);
+
+/// An OpChoice for this device and the call's class, with no implementation yet.
+[[nodiscard]] OpChoice choice_key(const Hardware& hardware, const Op& op, const OpCall& call);
 
 /// What is stored for one call on one device.
 struct StoredChoices {

@@ -21,6 +21,12 @@ struct alignas(64) Lanes : std::array<T, lane_count<T>> {
         }
     }
 
+    /// Keeps the larger, and passes over a NaN.
+    [[gnu::always_inline]] void raise(unsigned lane, T value) {
+        const T so_far = (*this)[lane];
+        (*this)[lane] = value > so_far ? value : so_far;
+    }
+
     [[nodiscard, gnu::always_inline]] T sum() const {
         return fold([](auto a, auto b) { return a + b; });
     }

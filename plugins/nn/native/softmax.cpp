@@ -77,31 +77,27 @@ struct Passes {
         }
     }
 
-    // The same for contiguous elements.
-    [[gnu::always_inline]] Peak find_peak(std::size_t first, std::size_t end) const {
+    // The same for contiguous elements. The passes that only compute also fetch the inputs `ahead` further on.
+    [[gnu::always_inline]] Peak find_peak(std::size_t first, std::size_t end, std::size_t ahead) const {
         Lanes<T> largest(minus_infinity<T>);
-        Lanes<T> pivots(minus_infinity<T>);
         each_lane<T>(first, end, [&](std::size_t i, unsigned lane, bool inside) {
-            const T value = inside ? x[i] : minus_infinity<T>;
-            const T so_far = largest[lane];
-            if constexpr (mode == Mode::plain_grad) {
-                const T slope = inside ? dy[i] : 0;
-                const T pivot = pivots[lane];
-                pivots[lane] = value > so_far ? slope : pivot;
-            }
-            largest[lane] = value > so_far ? value : so_far;
+            largest.raise(lane, inside ? x[i] : minus_infinity<T>);
         });
         Peak peak{largest.largest()};
         if constexpr (mode == Mode::plain_grad) {
-            each_lane<T>(0, lane_count<T>, [&](std::size_t /*offset*/, unsigned lane, bool /*inside*/) {
-                const T pivot = pivots[lane];
-                pivots[lane] = largest[lane] == peak.largest ? pivot : minus_infinity<T>;
-            });
+            Lanes<T> pivots(minus_infinity<T>);
+            each_lane<T>(
+                first, end,
+                [&](std::size_t i, unsigned lane, bool inside) {
+                    const T value = inside ? x[i] : 0;
+                    const T slope = inside ? dy[i] : minus_infinity<T>;
+                    pivots.raise(lane, value == peak.largest ? slope : minus_infinity<T>);
+                },
+                Ahead(x, ahead));
             peak.pivot = pivots.largest();
         }
         return peak;
     }
-    /// This pass has the most arithmetic, so it also fetches the inputs that lie `ahead` further on.
     [[gnu::always_inline]] void add_up(std::size_t first, std::size_t end, Peak peak, double& sum, double& weighted_sum,
                                        std::size_t ahead) const {
         for (std::size_t start = first; start < end; start += block) {
@@ -141,7 +137,7 @@ LATHE_VECTORISED void whole_rows(Passes<T, mode> all, std::size_t first, std::si
     std::array<typename Passes<T, mode>::Peak, most_rows> peaks;
     std::array<typename Passes<T, mode>::Scaling, most_rows> scalings;
     for (std::size_t row = 0; row < count; ++row) {
-        peaks[row] = passes.find_peak(row * length, (row + 1) * length);
+        peaks[row] = passes.find_peak(row * length, (row + 1) * length, count * length);
     }
     for (std::size_t row = 0; row < count; ++row) {
         double sum = 0;
@@ -169,7 +165,7 @@ LATHE_VECTORISED void shared_row(Passes<T, mode> passes, std::size_t row, std::s
     const std::size_t first = row * length + length * thread / threads;
     const std::size_t end = row * length + length * (thread + 1) / threads;
     Share<T, mode> whole;
-    shares[thread] = {passes.find_peak(first, end)};
+    shares[thread] = {passes.find_peak(first, end, length)};
 #pragma omp barrier
     for (const auto& share : std::span(shares, threads)) {
         whole.peak = share.peak.largest > whole.peak.largest ? share.peak : whole.peak;
