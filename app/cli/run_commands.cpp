@@ -2,9 +2,9 @@
 #include "run_report.hpp"
 
 #include <lathe/base/directories.hpp>
-#include <lathe/base/files.hpp>
 #include <lathe/experiment/experiment_edit.hpp>
 #include <lathe/experiment/program_export.hpp>
+#include <lathe/formats/gzip_file.hpp>
 #include <lathe/formats/tensor_file.hpp>
 #include <lathe/profiler/trace_file.hpp>
 
@@ -102,7 +102,7 @@ int run_command(const Options& options) {
         write_tensor(fs::path(options.save_directory) / (tensor.name + ".npy"), engine.fetch(tensor.value));
     }
     if (!options.trace_file.empty() && !run.trace.events.empty()) {
-        write_file(options.trace_file, {to_chrome_trace(run.trace)});
+        write_plain_or_gzipped(options.trace_file, to_chrome_trace(run.trace));
     }
     if (!options.export_directory.empty() && !run.tensors.empty()) {
         project.text = run.experiment_text;

@@ -13,6 +13,7 @@
 #include <lathe/engine/tuner.hpp>
 #include <lathe/experiment/bindings.hpp>
 #include <lathe/experiment/tuning_files.hpp>
+#include <lathe/formats/gzip_file.hpp>
 
 #include <fmt/core.h>
 
@@ -41,7 +42,7 @@ void write_files(const TuneOptions& tune, const TuningResult& result) {
         {tune.best_file, winner_as_json, false}};
     for (const auto& [path, writer, of_all_rows] : files) {
         if (!path.empty() && (of_all_rows || result.best)) {
-            write_file(path, {writer(result)});
+            write_plain_or_gzipped(path, writer(result));
         }
     }
 }

@@ -3,6 +3,7 @@
 #include <lathe/base/units.hpp>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
@@ -32,16 +33,26 @@ void require_pixels(std::size_t width, std::size_t height) {
     }
 }
 
+bool is_utf8(std::string_view text) {
+    try {
+        return !nlohmann::json(text).dump().empty();
+    } catch (const nlohmann::json::type_error&) {
+        return false;
+    }
+}
+
 std::string shown(std::string_view text) {
     constexpr std::size_t most = 80;
     std::size_t length = std::min(text.size(), most);
     while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80) {
         --length;
     }
+    const bool readable = is_utf8(text.substr(0, length));
     std::string result = "'";
     for (const char c : text.substr(0, length)) {
         const auto code = static_cast<unsigned char>(c);
-        result += code < ' ' || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, c);
+        result += code < ' ' || code == 0x7F || (code > 0x7F && !readable) ? fmt::format("\\x{:02x}", code)
+                                                                           : std::string(1, c);
     }
     return result + (length < text.size() ? "…'" : "'");
 }

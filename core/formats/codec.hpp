@@ -52,7 +52,9 @@ inline constexpr std::string_view complex_note = "stored as complex: the last di
 [[noreturn]] void refuse_truncated_image(std::size_t width, std::size_t height, std::size_t file_bytes);
 void require_pixels(std::size_t width, std::size_t height);
 
-/// A file's text for a message: in quotes, shortened, and with control characters escaped.
+[[nodiscard]] bool is_utf8(std::string_view text);
+/// A file's text for a message: in quotes, shortened, and with control characters escaped. So is all beyond ASCII in
+/// text that is not UTF-8.
 [[nodiscard]] std::string shown(std::string_view text);
 
 /// Reverses each `width` bytes.

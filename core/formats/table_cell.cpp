@@ -132,6 +132,11 @@ std::optional<Scalar> cell_value(std::string_view cell, char decimal, bool singl
     return extreme && std::abs(*extreme) < 1 ? std::optional<Scalar>(static_cast<double>(*extreme)) : std::nullopt;
 }
 
+bool is_formula_error(std::string_view cell) {
+    return cell.size() > 3 && cell[0] == '#' && cell[1] >= 'A' && cell[1] <= 'Z' &&
+           (cell.back() == '!' || cell.back() == '?') && cell.find_first_of(",;|\t ") == std::string_view::npos;
+}
+
 bool is_number(std::string_view cell) {
     return !plain_spelling(cell, '.').empty() || !plain_spelling(cell, ',').empty() || word_value(cell);
 }

@@ -15,6 +15,9 @@ namespace lathe::codec {
 /// `single`, a fraction is rounded straight to f32. Nothing for any other text, and for a number too large for f64.
 [[nodiscard]] std::optional<Scalar> cell_value(std::string_view cell, char decimal, bool single = false);
 
+/// What a spreadsheet shows for a formula that failed, in any language: #DIV/0!, #NAME?, #WERT!.
+[[nodiscard]] bool is_formula_error(std::string_view cell);
+
 /// With either mark.
 [[nodiscard]] bool is_number(std::string_view cell);
 /// Digits alone, perhaps after a minus sign.

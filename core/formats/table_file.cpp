@@ -96,7 +96,7 @@ private:
             const bool is_text = std::none_of(row.cells.begin(), row.cells.end(), is_number);
             const std::size_t count = row.cells.size() < layout_.end ? row.cells.size() : row.width();
             refuse(is_text && !row.cell(0).empty()
-                       ? fmt::format("{}: {} is not a number", place_of(row.number, 0), shown(row.cell(0)))
+                       ? not_a_number(row, 0)
                        : fmt::format("row {} has {}, but row {} has {}", row.number, format_count(count, "cell"),
                                      layout_.first_row, layout_.end));
         }
@@ -125,7 +125,7 @@ private:
         const std::optional<Scalar> other = cell_value(cell, decimal_ == ',' ? '.' : ',', single);
         const auto named = [&] { return fmt::format("{}: {}", place_of(row.number, column), shown(cell)); };
         if (!value && !other) {
-            refuse(named() + (is_number(cell) ? " is beyond the range of f64" : " is not a number"));
+            refuse(is_number(cell) ? named() + " is beyond the range of f64" : not_a_number(row, column));
         }
         if (decimal_ != 0) {
             refuse(fmt::format("{} is not a number with a decimal {}{}", named(), mark_name(decimal_), evidence_));

@@ -24,7 +24,9 @@ struct SampleRow : Row {
     explicit SampleRow(const Row& row) : Row(row) {
         std::size_t words = 0;
         for (const std::string& text : cells) {
-            (word_value(text) ? words : is_number(text) ? numbers : texts) += text.empty() ? 0 : 1;
+            (word_value(text) || is_formula_error(text) ? words
+             : is_number(text)                          ? numbers
+                                                        : texts) += text.empty() ? 0 : 1;
         }
         // "true" among names is a name.
         (numbers == 0 && texts > 0 ? texts : numbers) += words;
@@ -160,7 +162,7 @@ std::optional<std::int64_t> counts_from(const Row& row, std::size_t first) {
     return start;
 }
 
-/// Such as 1.O, 5 kg, about 1.5, full-width digits, <0.5, #DIV/0!, null or a lone dash, but not a rule of dashes.
+/// Such as 1.O, 5 kg, about 1.5, full-width digits, <0.5, #NV, null or a lone dash, but not a rule of dashes.
 bool resembles_number(std::string_view cell) {
     constexpr std::array gaps{"null", "NULL", "Null", "None", "none", "nil", "n/a", "N/A", "missing"};
     if (std::find(gaps.begin(), gaps.end(), cell) != gaps.end()) {
@@ -291,9 +293,7 @@ private:
                 const auto text = std::find_if(row.cells.begin(), row.cells.end(),
                                                [](const auto& cell) { return !cell.empty() && !is_number(cell); });
                 const auto column = static_cast<std::size_t>(text - row.cells.begin());
-                ask_if_header(
-                    row, fmt::format("{}: {} is not a number", place_of(row.number, column), shown(row.cell(column))),
-                    false);
+                ask_if_header(row, not_a_number(row, column), false);
             }
         }
     }
@@ -385,8 +385,7 @@ private:
         if (text) {
             const Row& row = *std::find_if(data().begin(), data().end(),
                                            [&](const SampleRow& r) { return r.numbers > 0 && !r.cell(*text).empty(); });
-            const std::string cause =
-                fmt::format("{}: {} is not a number", place_of(row.number, *text), shown(row.cell(*text)));
+            const std::string cause = not_a_number(row, *text);
             if (layout_.columns.empty()) {
                 refuse(cause);
             }
@@ -461,6 +460,14 @@ TableLayout find_layout(std::string_view text, const ReadOptions& options, Table
 
 std::string place_of(std::size_t row, std::size_t column) {
     return fmt::format("row {}, column {}", row, column + 1);
+}
+
+std::string not_a_number(const Row& row, std::size_t column) {
+    const std::string_view cell = row.cell(column);
+    return fmt::format("{}: {} is {}", place_of(row.number, column), shown(cell),
+                       is_formula_error(cell) ? "a spreadsheet's error; correct the formula, or put NaN in its place"
+                       : is_utf8(cell)        ? "not a number"
+                                              : "not a number, and not UTF-8; save the table as UTF-8");
 }
 
 void refuse_open_quote(std::size_t row) {

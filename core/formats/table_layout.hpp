@@ -20,6 +20,8 @@ struct TableLayout {
 
 /// "row 3, column 2", with `column` from 0.
 [[nodiscard]] std::string place_of(std::size_t row, std::size_t column);
+/// Why a cell is refused, with its place.
+[[nodiscard]] std::string not_a_number(const Row& row, std::size_t column);
 [[noreturn]] void refuse_open_quote(std::size_t row);
 
 } // namespace lathe::codec

@@ -31,6 +31,16 @@ TEST_F(CommandLine, RunsSavesTracesAndCompares) {
     EXPECT_EQ(second["baseline"]["run"], first["run"]);
 }
 
+TEST_F(CommandLine, GzipsWhatIsNamedSo) {
+    const auto unpacked = [&](const char* name) {
+        return json::parse(run_program({"gzip", "--decompress", "--stdout", name}, scratch.path()).text);
+    };
+    text(0, {"run", example("saxpy"), "--device", "native", "--set", "n=10", "--trace", "t.json.gz"});
+    EXPECT_FALSE(unpacked("t.json.gz")["traceEvents"].empty());
+    text(0, {"tune", test::test_file("core/experiment/fixtures/kernel-tuner-cache.json"), "--t4", "r.json.gz"});
+    EXPECT_FALSE(unpacked("r.json.gz")["results"].empty());
+}
+
 TEST_F(CommandLine, MeasuresPeaksAndSaysWhatLimitsARun) {
     const std::vector<std::string> run{"run", example("gemm"), "--device", "native", "--variant", "library"};
     EXPECT_EQ(lathe(0, run)["limit"]["lacks"], "peaks");

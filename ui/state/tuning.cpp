@@ -3,11 +3,11 @@
 #include "strings.hpp"
 #include "workspace.hpp"
 
-#include <lathe/base/files.hpp>
 #include <lathe/base/units.hpp>
 #include <lathe/compute/device_host.hpp>
 #include <lathe/experiment/bindings.hpp>
 #include <lathe/experiment/tuning_files.hpp>
+#include <lathe/formats/gzip_file.hpp>
 
 namespace lathe::ui {
 namespace {
@@ -388,7 +388,7 @@ void Tuning::closeRecording() {
 
 void Tuning::save(const std::filesystem::path& file, const std::function<std::string()>& contents) {
     desk_.post([this, file, contents](const auto&) -> Lane::Reply {
-        write_file(file, {contents()});
+        write_plain_or_gzipped(file, contents());
         return [this, file] {
             emit workspace_.noticed({"tuning", Tr::tr("Written to %1.").arg(toQt(file.string())), false});
         };

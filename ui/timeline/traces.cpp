@@ -3,8 +3,8 @@
 #include "../state/strings.hpp"
 #include "../state/workspace.hpp"
 
-#include <lathe/base/files.hpp>
 #include <lathe/experiment/tuning_files.hpp>
+#include <lathe/formats/gzip_file.hpp>
 #include <lathe/profiler/timeline_builder.hpp>
 #include <lathe/profiler/trace_file.hpp>
 
@@ -125,7 +125,7 @@ void Traces::save(const std::filesystem::path& path) {
         return;
     }
     lane_.post([this, path, record = record_](const auto&) -> Lane::Reply {
-        write_file(path, {to_chrome_trace(record->run.trace)});
+        write_plain_or_gzipped(path, to_chrome_trace(record->run.trace));
         return [this, path] {
             emit workspace_.noticed({"trace", Tr::tr("Written to %1.").arg(toQt(path.string())), false});
         };

@@ -127,7 +127,23 @@ TEST(Table, AMistakeInTheFirstRowDoesNotMakeItAHeader) {
     EXPECT_EQ(asked("1.O\n3\n"), (Outcomes{"t.csv: row 1, column 1: '1.O' is not a number", "[1] 3"}));
     EXPECT_REFUSED(csv("x\n１．５\n3\n"), "row 2, column 1");
     EXPECT_REFUSED(csv("x\nabout 1.5\n3\n"), "row 2, column 1");
-    EXPECT_EQ(asked("#DIV/0!\n3\n"), (Outcomes{"t.csv: row 1, column 1: '#DIV/0!' is not a number", "[1] 3"}));
+}
+
+TEST(Table, AFailedFormulaIsDataAndNoHeader) {
+    // asked() would go on to the choices, if any were offered.
+    EXPECT_REFUSED(asked("#DIV/0!\n3\n"), "row 1, column 1: '#DIV/0!' is a spreadsheet's error; correct the formula");
+    EXPECT_REFUSED(asked("x,y\n1,#DIV/0!\n3,4\n"), "row 2, column 2: '#DIV/0!' is a spreadsheet's error");
+    EXPECT_REFUSED(asked("x;y\n#WERT!;#NAME?\n3;4\n"), "row 2, column 1: '#WERT!' is a spreadsheet's error");
+    EXPECT_REFUSED(asked("1,2\n3,#REF!\n"), "row 2, column 2: '#REF!' is a spreadsheet's error");
+    EXPECT_EQ(csv("x,y\n1,#DIV/0!\n3,4\n", {}, "t.csv:x"), "[2] 1 3");
+    EXPECT_EQ(csv("x,#REF!\n1,2\n"), "[2] 1 2");
+}
+
+TEST(Table, TextThatIsNotUtf8IsEscapedAndNamed) {
+    EXPECT_REFUSED(csv("1;2\n3;4\xA0"
+                       "500\n"),
+                   R"(row 2, column 2: '4\xa0500' is not a number, and not UTF-8; save the table as UTF-8)");
+    EXPECT_REFUSED(csv("1;2\n3;4 µs\n"), "'4 µs' is not a number");
 }
 
 TEST(Table, SaysWhatItLeftOut) {
