@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace lathe::worker {
@@ -18,6 +19,31 @@ void require_room(const TensorRecipe& recipe, const Hardware& hardware) {
                     fmt::format("{} is {} and needs {}, but {} allocates at most {}", recipe.name,
                                 to_string(recipe.spec), format_bytes(recipe.spec.bytes()), hardware.id(),
                                 format_bytes(limit)));
+    }
+}
+
+/// Counts only what is sure to be held at once: each tensor, its initial values, and a device's copy of those.
+void require_room_for_all(const std::list<TensorSet::Slot>& slots, const Hardware& host) {
+    std::map<const Hardware*, std::size_t> needs;
+    for (const TensorSet::Slot& slot : slots) {
+        require_room(slot.recipe, host);
+        const std::size_t bytes = slot.recipe.spec.bytes();
+        const std::size_t initial = slot.recipe.make ? bytes : 0;
+        needs[&host] += initial;
+        if (!slot.first_device || slot.first_device->is_host()) {
+            needs[&host] += bytes;
+            continue;
+        }
+        const Hardware& own = slot.first_device->hardware();
+        needs[own.kind == HardwareKind::cpu || own.framework == "emulator" ? &host : &own] += bytes + initial;
+    }
+    for (const auto& [hardware, bytes] : needs) {
+        if (hardware->memory_bytes != 0 && bytes > hardware->memory_bytes) {
+            throw Error(ErrorCategory::device,
+                        fmt::format("the tensors need {} with the copies of their initial values, but {} has {}",
+                                    format_bytes(bytes), hardware == &host ? "the host" : hardware->id(),
+                                    format_bytes(hardware->memory_bytes)));
+        }
     }
 }
 
@@ -76,10 +102,7 @@ void TensorSet::add_output(const std::string& name, const TensorSpec& spec) {
 
 void TensorSet::reset(unsigned salt, Reset which) {
     if (!std::exchange(started_, true)) {
-        const Hardware host = stage_.context().reporter.find("native");
-        for (const Slot& slot : slots_) {
-            require_room(slot.recipe, host);
-        }
+        require_room_for_all(slots_, stage_.context().reporter.find("native"));
     }
     for (Slot& slot : slots_) {
         if (slot.written || which == Reset::all || slot.tensor.current_devices().empty()) {

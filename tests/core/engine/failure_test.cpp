@@ -3,6 +3,8 @@
 #include "support/devices.hpp"
 #include "support/errors.hpp"
 
+#include <fmt/core.h>
+
 namespace lathe {
 namespace {
 
@@ -86,6 +88,21 @@ TEST_P(Failure, AnArgumentThatDoesNotFit) {
     const lathe::Run failed =
         expect(project, Status::invalid, "small.lathe.toml:7: argument 3 of k (int n) cannot hold 2.5");
     EXPECT_EQ(exit_status(failed), 2);
+}
+
+TEST_P(Failure, TensorsTooLargeAreRefusedBeforeAnyIsAllocated) {
+    Project project = small_project(test::right_body);
+    project.text.replace(project.text.find("[1000]"), 6, "[100000000000000]");
+    EXPECT_EQ(exit_status(expect(project, Status::invalid, "x is f32[100000000000000] and needs 364 TiB, but")), 3);
+
+    // Each of them would fit.
+    project = small_project(test::right_body);
+    for (int index = 0; index < 9; ++index) {
+        project.text.insert(project.text.find("[[step]]"),
+                            fmt::format("t{} = {{ type = 'u8', shape = [{}] }}\n", index,
+                                        test::hardware_of_kind("native")->memory_bytes / 8));
+    }
+    expect(project, Status::invalid, "with the copies of their initial values, but the host has");
 }
 
 LATHE_ON_ALL_DEVICES(Failure);
