@@ -1,6 +1,7 @@
 #include "pipeline.hpp"
 
 #include <lathe/compute/probe.hpp>
+#include <lathe/engine/full_disk.hpp>
 #include <lathe/profiler/sampler.hpp>
 
 #include <fmt/core.h>
@@ -50,6 +51,11 @@ void attempt(Run& run, Reporter& reporter, const std::function<void()>& work) {
         run.message = failure.what();
         reporter.retire();
     } catch (const Error& error) {
+        // It would fail the next job too, so it ends the request and is no result.
+        if (error.category() == ErrorCategory::storage) {
+            throw;
+        }
+        blame_full_disk(error);
         record_failure(run, error);
         if (error.driver_status()) {
             reporter.retire();

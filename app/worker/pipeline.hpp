@@ -13,7 +13,7 @@ public:
     explicit LaunchFailure(const Error& error) : Error(error) {}
 };
 
-/// Runs `work`, and makes whatever it throws the status of `run`.
+/// Runs `work`, and makes whatever it throws the status of `run`, except a failure of the disk.
 void attempt(Run& run, Reporter& reporter, const std::function<void()>& work);
 
 /// While it lives, what kernels print is thrown away: the log has it from the first pass.

@@ -104,7 +104,9 @@ private:
             if (stopped()) {
                 return;
             }
-            if (error.category() != ErrorCategory::framework || result().rows.empty() || request_.store.empty()) {
+            const bool passing =
+                error.category() == ErrorCategory::framework || error.category() == ErrorCategory::storage;
+            if (!passing || !ledger_.has_kept_rows()) {
                 throw;
             }
             throw Error(error.category(),

@@ -15,6 +15,8 @@ public:
     TuningLedger(TuningResult empty, const tuning::Space& space, const TuningRequest& request, const std::string& key);
 
     [[nodiscard]] const TuningResult& result() const { return result_; }
+    /// Whether there are rows, and a later tuning will find them.
+    [[nodiscard]] bool has_kept_rows() const { return store_ && !result_.rows.empty(); }
     /// Null when it has not been measured.
     [[nodiscard]] const TuningRow* find(const tuning::Point& point) const;
     /// Replaces any row of the same point. `lasting` is false for a failure that is the machine's fault.

@@ -1,5 +1,7 @@
 #include "worker_slot.hpp"
 
+#include "full_disk.hpp"
+
 #include <lathe/compute/device_host.hpp>
 #include <lathe/experiment/run_json.hpp>
 
@@ -60,6 +62,9 @@ Message WorkerSlot::request(const nlohmann::json& header, Exchange& exchange) {
         } catch (const WorkerLost& lost) {
             if (!has_relay()) {
                 dismiss();
+            }
+            if (lost.status() == Status::crashed) {
+                blame_full_disk(exchange.output);
             }
             const std::string& framework = lost.last().framework;
             if (framework.empty() || lost.status() == Status::stopped || lost.blameless() ||
