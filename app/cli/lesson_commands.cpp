@@ -81,15 +81,19 @@ void print_goals(const Lesson& lesson, const Marking& marking) {
                format_count(score.goals, "goal"));
 }
 
+void print_trouble(const LessonProgress& progress) {
+    if (!progress.trouble.empty()) {
+        fmt::print(stderr, "lathe: {}\n", progress.trouble);
+    }
+}
+
 int list(const std::vector<fs::path>& folders, const Options& options) {
     Json entries = Json::array();
     std::vector<std::vector<std::string>> rows{{"", "NAME", "TITLE", "PROGRESS"}};
     for (const fs::path& folder : folders) {
         const Lesson lesson = read_lesson(folder);
         const LessonProgress progress = read_progress(folder);
-        if (!progress.trouble.empty()) {
-            fmt::print(stderr, "lathe: {}\n", progress.trouble);
-        }
+        print_trouble(progress);
         Json scores = Json::object();
         for (const Edition& edition : lesson.editions) {
             const auto score = progress.best.find(edition.language);
@@ -176,10 +180,10 @@ int check(const Lesson& lesson, const Options& options, const fs::path& file) {
     const Marking marking = mark(lesson, find_submissions(file).front(), Seconds(options.timeout_seconds));
     const int status = report_one(lesson, marking, options);
     try {
-        change_progress(lesson.folder,
-                        [&](LessonProgress& all) { all.record(*marking.language, marking.grade.score()); });
+        print_trouble(change_progress(
+            lesson.folder, [&](LessonProgress& all) { all.record(*marking.language, marking.grade.score()); }));
     } catch (const Error& error) {
-        fmt::print(stderr, "lathe: {}\n", error.what());
+        fmt::print(stderr, "lathe: this progress is not kept: {}\n", error.what());
     }
     return status;
 }

@@ -148,9 +148,11 @@ void trim_directory(const fs::path& directory, std::uintmax_t quota) noexcept {
 
 ScratchDirectory::ScratchDirectory() {
     std::error_code error;
-    std::string name = (fs::temp_directory_path(error) / "lathe-XXXXXX").string();
+    const fs::path parent = fs::temp_directory_path(error);
+    std::string name = (parent / "lathe-XXXXXX").string();
     if (error || ::mkdtemp(name.data()) == nullptr) {
-        fail(ErrorCategory::storage, "create the temporary folder", name, error ? error.value() : errno);
+        fail(ErrorCategory::storage, "create a temporary folder in", error ? "$TMPDIR" : parent,
+             error ? error.value() : errno);
     }
     path_ = name;
 }

@@ -4,12 +4,10 @@
 #include "worker_slot.hpp"
 
 #include <lathe/base/directories.hpp>
+#include <lathe/base/file_lock.hpp>
 #include <lathe/compute/device_host.hpp>
 
 #include <fmt/core.h>
-
-#include <fcntl.h>
-#include <sys/file.h>
 
 #include <algorithm>
 
@@ -43,10 +41,7 @@ std::vector<std::string> decode_hosts(std::string_view text) {
 
 /// The window and the command line may both change the list, so one at a time does.
 bool change_hosts(const fs::path& file, const std::function<bool(std::vector<std::string>&)>& change) {
-    std::error_code reported_by_writing;
-    fs::create_directories(file.parent_path(), reported_by_writing);
-    const Descriptor folder(::open(file.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
-    ::flock(folder.get(), LOCK_EX);
+    const Descriptor lock = lock_file(fs::absolute(file) += ".lock");
     std::vector<std::string> hosts = stored_hosts(file);
     if (!change(hosts)) {
         return false;
@@ -82,9 +77,11 @@ std::vector<std::string> stored_hosts(const fs::path& file) {
         }
         return decode_hosts(read_file(file).text());
     } catch (const nlohmann::json::exception& error) {
-        const std::string_view cause = error.what();
+        const std::string_view whole = error.what();
+        const std::string_view cause = whole.substr(0, whole.find("; last read"));
         throw Error(ErrorCategory::storage,
-                    fmt::format("{} is damaged: {}", file.string(), cause.substr(cause.find(' ') + 1, 200)));
+                    fmt::format("{} is damaged: {}; mend it, or move it away and add the hosts again", file.string(),
+                                cause.substr(cause.find(' ') + 1, 200)));
     } catch (const Error& error) {
         throw Error(ErrorCategory::storage, error.within(file.string()).what());
     }

@@ -48,7 +48,7 @@ std::optional<HostTensor> BlobStore::tensor(const StoredTensor& stored) const {
         }
         return std::nullopt; // Another process evicted it just now.
     }
-    if (bytes.size() != stored.spec.bytes()) {
+    if (bytes.size() != stored.spec.bytes() || content_id(bytes.view()) != stored.blob) {
         // Otherwise contains() would keep a good copy from ever replacing it.
         std::error_code ignored;
         fs::remove(path_of(stored.blob), ignored);

@@ -33,7 +33,7 @@ public:
     /// Also marks it as just used.
     [[nodiscard]] bool contains(const std::string& id) const;
     void put(const std::string& id, const Bytes& bytes) const;
-    /// Maps the file. Nothing when it was not kept, has been evicted or has the wrong size.
+    /// Maps the file. Nothing when it was not kept, has been evicted or is damaged.
     [[nodiscard]] std::optional<HostTensor> tensor(const StoredTensor& stored) const;
     /// Evicts down to the quota.
     void trim() const;

@@ -87,6 +87,13 @@ void Connection::check(int code) const {
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
         fail(fmt::format("it is damaged ({}); move it away to start a new history", sqlite3_errmsg(handle())));
     }
+    if (const int cause = code == SQLITE_CANTOPEN || code == SQLITE_IOERR ? sqlite3_system_errno(handle()) : 0;
+        cause != 0 && cause != ENOENT) {
+        fail(fmt::format("{} ({})", sqlite3_errmsg(handle()), std::generic_category().message(cause)));
+    }
+    if (code == SQLITE_CANTOPEN || code == SQLITE_READONLY) {
+        fail("it or its folder cannot be written");
+    }
     if (code != SQLITE_OK && code != SQLITE_ROW && code != SQLITE_DONE) {
         fail(sqlite3_errmsg(handle()));
     }

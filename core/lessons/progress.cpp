@@ -3,13 +3,10 @@
 #include "catalog.hpp"
 
 #include <lathe/base/directories.hpp>
-#include <lathe/base/files.hpp>
+#include <lathe/base/file_lock.hpp>
 #include <lathe/experiment/toml_field.hpp>
 
 #include <fmt/core.h>
-
-#include <fcntl.h>
-#include <sys/file.h>
 
 #include <algorithm>
 
@@ -100,13 +97,7 @@ LessonProgress read_progress(const fs::path& folder) {
 LessonProgress change_progress(const fs::path& folder, const std::function<void(LessonProgress&)>& change) {
     const fs::path home = home_of(folder);
     const fs::path file = home / progress_file;
-    std::error_code ignored; // Whatever stands in the way stops the lock or the write too, and they say so.
-    fs::create_directories(home, ignored);
-    const Descriptor lock(::open((home / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-    if (!lock || ::flock(lock.get(), LOCK_EX) != 0) {
-        throw Error(ErrorCategory::storage, fmt::format("cannot keep the progress in {}: {}", home.string(),
-                                                        std::generic_category().message(errno)));
-    }
+    const Descriptor lock = lock_file(home / "lock");
     LessonProgress progress;
     try {
         progress = parse(file);
@@ -114,7 +105,10 @@ LessonProgress change_progress(const fs::path& folder, const std::function<void(
         if (error.category() == ErrorCategory::storage) {
             throw;
         }
+        std::error_code ignored; // Whatever stands in the way stops the write too, which says so.
         fs::rename(file, file.string() + ".damaged", ignored);
+        progress.trouble =
+            fmt::format("the progress in this lesson was damaged, and is set aside as {}.damaged", file.string());
     }
     change(progress);
     write_file(file, {serialize(progress)});

@@ -144,6 +144,9 @@ TEST_F(RunStoreTest, KeepsBlobsByValidIdsWithinTheQuota) {
     EXPECT_NE(blobs.contains(stored.blob), blobs.contains(content_id("efgh")));
     blobs.put(stored.blob, Bytes("ab"));
     EXPECT_FALSE(blobs.tensor(stored));
+    blobs.put(stored.blob, Bytes("abcX"));
+    EXPECT_FALSE(blobs.tensor(stored));
+    EXPECT_FALSE(blobs.contains(stored.blob));
 }
 
 TEST(Verdict, ReadsCorrectnessTimeAndChange) {
