@@ -201,16 +201,20 @@ int bench_command(const Options& options, const BenchOptions& own) {
     }
 
     measurer.describe_devices(result, planning);
+    // An older file stays until there is something to put in its place.
+    const bool replaces = exists(target) && !own.resume;
     target = target.empty() ? new_benchmark_path(result.title) : target;
     ResultFile file(target, result);
-    // An older file stays until there is something to put in its place.
-    if (!exists(target) || own.resume) {
+    std::optional<std::size_t> pending_in_file;
+    if (!replaces) {
         file.save();
+        pending_in_file = result.pending();
     }
     const auto tell = [](const Progress& news) { fmt::print(stderr, "{}\n", news.text); };
     try {
         measurer.measure_all(result, {interruption.token(), tell}, [&](std::size_t index) {
             file.save(index);
+            pending_in_file = result.pending();
             const BenchmarkCase& measured = result.cases[index];
             const CaseWords words = words_for(measured);
             const std::string left = time_left(result);
@@ -222,8 +226,11 @@ int bench_command(const Options& options, const BenchOptions& own) {
             }
         });
     } catch (const Error& error) {
+        if (!pending_in_file) {
+            throw;
+        }
         throw error.within(fmt::format("stopped with {} to go, which --resume adds to {}",
-                                       format_count(result.pending(), "case"), target.string()));
+                                       format_count(*pending_in_file, "case"), target.string()));
     }
     print_result(options, result);
     if (result.pending() == result.cases.size()) {

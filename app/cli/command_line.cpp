@@ -105,6 +105,19 @@ std::vector<std::string> selectors_of(const std::string& list, const std::string
     return selectors;
 }
 
+int write_and_print(const Options& options, const std::function<void()>& write, const std::function<int()>& print) {
+    try {
+        write();
+    } catch (const Error&) {
+        if (!options.json) {
+            print();
+            std::fflush(stdout);
+        }
+        throw;
+    }
+    return print();
+}
+
 void Syntax::timeout() {
     command_.add_option("--timeout", common_.timeout_seconds, "The limit for one launch")
         ->type_name("SECONDS")
@@ -339,9 +352,7 @@ private:
     std::map<std::string, Command> commands_;
 };
 
-} // namespace
-
-int run_command_line(int& argc, char** argv) {
+int run_or_report(int& argc, char** argv) {
     Run failure;
     try {
         return CommandLine().run(argc, argv);
@@ -355,6 +366,21 @@ int run_command_line(int& argc, char** argv) {
         print_json(failure, std::nullopt);
     }
     return exit_status(failure);
+}
+
+} // namespace
+
+int run_command_line(int& argc, char** argv) {
+    try {
+        const int status = run_or_report(argc, argv);
+        if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) {
+            return status;
+        }
+    } catch (const std::system_error&) {
+        // Not even the failure could be printed.
+    }
+    std::fputs("lathe: the output is incomplete, since it could not be written; is its disk full?\n", stderr);
+    return 3;
 }
 
 } // namespace lathe::cli

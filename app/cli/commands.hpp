@@ -4,6 +4,7 @@
 #include <lathe/engine/spread.hpp>
 #include <lathe/experiment/project.hpp>
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -71,6 +72,10 @@ struct Options {
 
 /// The entries of a list with commas, each with --host before it. An empty list has one: the best device.
 [[nodiscard]] std::vector<std::string> selectors_of(const std::string& list, const std::string& host);
+
+/// Writes a command's files, and then prints its result, whose exit status it returns. A file that cannot be written
+/// does not cost the printed result; only with --json does the failure take its place, as the one object.
+int write_and_print(const Options& options, const std::function<void()>& write, const std::function<int()>& print);
 
 int devices_command(const Options& options);
 int ops_command(const Options& options);

@@ -123,8 +123,8 @@ int op_command(const Options& options) {
             }
         }
     }
-    write_addressed(outputs);
-    return report(options, run);
+    return write_and_print(
+        options, [&] { write_addressed(outputs); }, [&] { return report(options, run); });
 }
 
 } // namespace lathe::cli

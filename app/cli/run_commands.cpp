@@ -40,6 +40,19 @@ std::optional<RunSummary> keep(Run& run) {
     }
 }
 
+void write_run_files(const Options& options, Engine& engine, Project project, const Run& run) {
+    for (const TensorResult& tensor : options.save_directory.empty() ? std::vector<TensorResult>{} : run.tensors) {
+        write_tensor(fs::path(options.save_directory) / (tensor.name + ".npy"), engine.fetch(tensor.value));
+    }
+    if (!options.trace_file.empty() && !run.trace.events.empty()) {
+        write_plain_or_gzipped(options.trace_file, to_chrome_trace(run.trace));
+    }
+    if (!options.export_directory.empty() && !run.tensors.empty()) {
+        project.text = run.experiment_text;
+        export_program(project, run, options.export_directory);
+    }
+}
+
 } // namespace
 
 Run as_seen_from_here(Run run, const Options& options, const Project& project) {
@@ -90,25 +103,16 @@ int compile_command(const Options& options) {
 }
 
 int run_command(const Options& options) {
-    Project project = open_project(options);
+    const Project project = open_project(options);
     Engine engine;
     Run run = engine.run({.project = project,
                           .choices = choices_of(options),
                           .timeouts = {.launch = std::chrono::duration<double>(options.timeout_seconds)},
                           .profiling = {.timeline = !options.trace_file.empty(), .counters = options.counters}});
     const auto baseline = run.status == Status::invalid ? std::nullopt : keep(run);
-
-    for (const TensorResult& tensor : options.save_directory.empty() ? std::vector<TensorResult>{} : run.tensors) {
-        write_tensor(fs::path(options.save_directory) / (tensor.name + ".npy"), engine.fetch(tensor.value));
-    }
-    if (!options.trace_file.empty() && !run.trace.events.empty()) {
-        write_plain_or_gzipped(options.trace_file, to_chrome_trace(run.trace));
-    }
-    if (!options.export_directory.empty() && !run.tensors.empty()) {
-        project.text = run.experiment_text;
-        export_program(project, run, options.export_directory);
-    }
-    const int status = report(options, as_seen_from_here(run, options, project), baseline);
+    const int status = write_and_print(
+        options, [&] { write_run_files(options, engine, project, run); },
+        [&] { return report(options, as_seen_from_here(run, options, project), baseline); });
     if (project.is_bare() && !options.json && !run.steps.empty() && run.steps.front().kernel) {
         fmt::print("\nThe arguments were guessed. To change them, save this as {} and run that:\n\n{}",
                    project.experiment_path().filename().string(), with_chosen_sizes(run));

@@ -55,10 +55,33 @@ int exit_status(const TuningResult& result) {
     return result.best ? 0 : has(Status::wrong) ? 1 : has(Status::invalid) && !could_not_run ? 2 : 3;
 }
 
-int report(const Options& options, const TuningResult& result, const std::optional<ReplayScore>& score = {}) {
-    write_files(options.tune, result);
+int print_result(const Options& options, const TuningResult& result, const std::optional<ReplayScore>& score = {}) {
     print_tuning(result, score, options.json, options.verbose);
     return exit_status(result);
+}
+
+int report(const Options& options, const TuningResult& result, const std::optional<ReplayScore>& score = {}) {
+    return write_and_print(
+        options, [&] { write_files(options.tune, result); }, [&] { return print_result(options, result, score); });
+}
+
+/// Empty when there is no such file.
+std::string text_on_disk(const std::filesystem::path& path) {
+    std::error_code absent;
+    return std::filesystem::exists(path, absent) ? std::string(read_file(path).text()) : std::string();
+}
+
+/// `before` is what the file held when the tuning began.
+void apply_winner(const Project& project, const std::string& before, const Hardware& device, TuningResult& result) {
+    const std::filesystem::path path = project.experiment_path();
+    if (text_on_disk(path) != before) {
+        throw Error(
+            ErrorCategory::storage,
+            fmt::format("{} was changed during the tuning, so the winner is not applied; tune again to apply it",
+                        path.filename().string()));
+    }
+    write_file(path, {apply_configuration(project, result.parameters, result.rows[*result.best].point, device)});
+    result.notes.push_back(fmt::format("The winner is now the default in {}.", path.filename().string()));
 }
 
 int show_recording(const Options& options) {
@@ -153,18 +176,19 @@ int tune_on_device(const Options& options, const TuningRequest& request, const s
             leader = now.best ? fmt::format("; best {:.3g} ms", now.rows[*now.best].time.median) : "";
         };
     }
+    const std::string before = options.tune.apply ? text_on_disk(request.project.experiment_path()) : "";
     TuningResult result = tune(request, control);
     fmt::print(stderr, "{}", terminal ? "\r\x1b[K" : "");
     if (result.stopped) {
         result.notes.emplace_back("Stopped before the final. The same command goes on from here.");
     }
-    if (options.tune.apply && result.confirmed) {
-        const std::filesystem::path path = request.project.experiment_path();
-        write_file(path,
-                   {apply_configuration(request.project, result.parameters, result.rows[*result.best].point, device)});
-        result.notes.push_back(fmt::format("The winner is now the default in {}.", path.filename().string()));
-    }
-    const int status = report(options, result);
+    const auto write = [&] {
+        write_files(options.tune, result);
+        if (options.tune.apply && result.confirmed) {
+            apply_winner(request.project, before, device, result);
+        }
+    };
+    const int status = write_and_print(options, write, [&] { return print_result(options, result); });
     return result.stopped ? 128 + Interruption::signal() : status;
 }
 

@@ -7,6 +7,7 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <cstdio>
 
 namespace lathe {
 namespace fs = std::filesystem;
@@ -20,7 +21,7 @@ std::vector<fs::path> stored_benchmarks() {
     std::error_code absent;
     for (fs::directory_iterator entry(benchmarks_directory(), absent); entry != fs::directory_iterator();
          entry.increment(absent)) {
-        if (entry->path().extension() == ".json") {
+        if (std::error_code gone; entry->path().extension() == ".json" && entry->file_size(gone) != 0) {
             paths.push_back(entry->path());
         }
     }
@@ -34,10 +35,13 @@ fs::path new_benchmark_path(std::string_view title) {
         const bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
         return plain ? c : '-';
     });
-    std::error_code absent;
+    std::error_code reported_by_saving;
+    fs::create_directories(benchmarks_directory(), reported_by_saving);
     for (std::time_t time = std::time(nullptr);; ++time) {
         fs::path path = benchmarks_directory() / fmt::format("{:%Y-%m-%d-%H%M%S}-{}.json", fmt::localtime(time), name);
-        if (!fs::exists(path, absent)) {
+        // An empty file holds the name against a benchmark that starts in the same second.
+        const std::unique_ptr<std::FILE, int (*)(std::FILE*)> claim(std::fopen(path.c_str(), "wxe"), std::fclose);
+        if (claim || errno != EEXIST) {
             return path;
         }
     }

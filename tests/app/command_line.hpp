@@ -18,15 +18,9 @@ class CommandLine : public testing::Test {
 protected:
     /// Standard output alone, with no display. The exit status must be `status`.
     std::string text(int status, const std::vector<std::string>& arguments, const char* errors = "2>/dev/null") const {
-        std::vector<std::string> command{"env",
-                                         "-u",
-                                         "DISPLAY",
-                                         "-u",
-                                         "QT_QPA_PLATFORM",
-                                         "sh",
-                                         "-c",
-                                         std::string(R"(exec "$0" "$@" )") + errors,
-                                         install_directory() / "bin/lathe"};
+        std::vector<std::string> command{"env", "-u", "DISPLAY", "-u", "QT_QPA_PLATFORM"};
+        command.insert(command.end(), launcher.begin(), launcher.end());
+        command.insert(command.end(), {"sh", "-c", std::string(R"(exec "$0" "$@" )") + errors, executable});
         command.insert(command.end(), arguments.begin(), arguments.end());
         const ProgramOutput output = run_program(command, scratch.path());
         EXPECT_EQ(output.status.code, status) << output.text;
@@ -46,6 +40,8 @@ protected:
     }
 
     ScratchDirectory scratch;
+    std::string executable = install_directory() / "bin/lathe";
+    std::vector<std::string> launcher; ///< What follows env: variables, and then programs that run the rest.
 };
 
 } // namespace lathe

@@ -4,6 +4,7 @@
 #include "support/sandbox.hpp"
 
 #include <lathe/benchmark/plan.hpp>
+#include <lathe/benchmark/store.hpp>
 
 #include <rapidcheck/gtest.h>
 
@@ -139,6 +140,14 @@ TEST(ResultFile, DamageAndNewerFormatsAreRefused) {
     EXPECT_REFUSED(decode_benchmark(replaced(fixture(), "\"rounds\":[", "\"rounds\":[1,")), "do not add up");
     EXPECT_REFUSED(decode_benchmark(replaced(fixture(), "\"samples_ms\":[", "\"samples_ms\":[-")), "no time");
     EXPECT_REFUSED(decode_benchmark(std::string(100'000, '[')), "nest at most");
+}
+
+TEST(ResultFile, TwoThatBeginTogetherGetTwoNames) {
+    const std::filesystem::path first = new_benchmark_path("blas");
+    const std::filesystem::path second = new_benchmark_path("blas");
+    EXPECT_NE(first, second);
+    write_file(second, {fixture()});
+    EXPECT_EQ(stored_benchmarks(), std::vector{second});
 }
 
 RC_GTEST_PROP(ResultFile, FilesComeBackByteForByte, (const std::string& bytes)) {
