@@ -162,7 +162,7 @@ void describe_run(BenchmarkCase& measured, const Run& run) {
         }
     }
     std::ranges::transform(run.steps, std::back_inserter(measured.steps), [](const StepResult& step) {
-        return BenchmarkStep{step.name, step.device, step.implementation};
+        return BenchmarkStep{step.name, step.device, step.implementation, step.knobs};
     });
     std::ranges::transform(run.checks, std::back_inserter(measured.checks), [](const CheckResult& check) {
         const Agreement& found = check.agreement;

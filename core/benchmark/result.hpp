@@ -107,6 +107,7 @@ struct BenchmarkStep {
     std::string name; ///< The kernel or the op.
     std::string device;
     std::string implementation; ///< Empty for a kernel.
+    std::map<std::string, std::int64_t, std::less<>> knobs;
 };
 
 enum class CaseState : std::uint8_t { pending, skipped, done };

@@ -128,7 +128,7 @@ static void from_json(const Json& json, BenchmarkCheck& value) {
 
 static void to_json(Json& json, const BenchmarkStep& value);
 static void from_json(const Json& json, BenchmarkStep& value);
-LATHE_JSON_MEMBERS(BenchmarkStep, name, device, implementation)
+LATHE_JSON_MEMBERS(BenchmarkStep, name, device, implementation, knobs)
 
 static void to_json(Json& json, const BenchmarkExperiment& value) {
     json = {{"text", encode_bytes(value.text)}, {"sources", Json::object()}, {"data", Json::object()}};
