@@ -55,10 +55,10 @@ void list_choices(const TuneOpsArguments& own, const Options& options) {
         print_answer(stored);
         return;
     }
-    std::vector<std::vector<std::string>> rows{{"OP", "TYPE", "CALLS", "RUN BY", "GAIN"}};
+    std::vector<std::vector<std::string>> rows{{"OP", "TYPE", "GAIN", "RUN BY", "CALLS"}};
     for (const OpChoice& choice : stored.choices) {
-        rows.push_back({choice.op, std::string(to_string(choice.type)), choice.shape_class, describe_way(choice),
-                        fmt::format("{:.2f}×", choice.gain)});
+        rows.push_back({choice.op, std::string(to_string(choice.type)), fmt::format("{:.2f}×", choice.gain),
+                        describe_way(choice), choice.shape_class});
     }
     rows.size() > 1 ? print_table(rows) : fmt::print("Nothing has been tuned for this device.\n");
     for (const std::string& op : stored.adopted_ops) {

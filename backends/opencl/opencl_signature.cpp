@@ -11,6 +11,11 @@
 namespace lathe::opencl {
 namespace {
 
+/// PoCL renames whatever has the name of a built-in function, such as `length`.
+std::string as_written(const std::string& name) {
+    return name.starts_with("_cl_") ? name.substr(4) : name;
+}
+
 void set_builtin(Parameter& parameter, const BuiltinType& builtin) {
     parameter.element = builtin.element;
     parameter.lanes = builtin.lanes;
@@ -26,7 +31,7 @@ Parameter read_parameter(cl_kernel kernel, cl_uint index) {
         query<cl_kernel_arg_address_qualifier>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
     const auto qualifiers =
         query<cl_kernel_arg_type_qualifier>(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER);
-    Parameter parameter{.name = query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME)};
+    Parameter parameter{.name = as_written(query_text(clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME))};
     parameter.kind = space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? ParameterKind::value
                      : space == CL_KERNEL_ARG_ADDRESS_LOCAL ? ParameterKind::local
                                                             : ParameterKind::buffer;
@@ -47,8 +52,7 @@ Parameter read_parameter(cl_kernel kernel, cl_uint index) {
 
 KernelInfo read_kernel(cl_program program, const std::string& symbol, const std::vector<cl_device_id>& devices) {
     const Owned<cl_kernel> kernel = create("clCreateKernel", clCreateKernel, program, symbol.c_str());
-    // PoCL renames a kernel that has a built-in function's name.
-    KernelInfo info{symbol.starts_with("_cl_") ? symbol.substr(4) : symbol, symbol};
+    KernelInfo info{as_written(symbol), symbol};
     const auto count = query<cl_uint>(clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS);
     for (cl_uint index = 0; index < count; ++index) {
         info.parameters.push_back(read_parameter(kernel.get(), index));

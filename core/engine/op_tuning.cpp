@@ -80,10 +80,9 @@ std::vector<OpOutcome> tune_ops(const OpTuningRequest& request, const Control& c
             const auto report = [&](const TuningProgress& progress) {
                 const double done = static_cast<double>(outcomes.size()) + std::max(progress.fraction, 0.0);
                 if (control.on_progress) {
-                    control.on_progress(
-                        {Phase::timing,
-                         fmt::format("{}, {}: {}", problem.choice.op, problem.choice.shape_class, progress.text),
-                         done / static_cast<double>(problems.size())});
+                    control.on_progress({Phase::timing,
+                                         fmt::format("{} {}: {}", problem.choice.op, problem.call, progress.text),
+                                         done / static_cast<double>(problems.size())});
                 }
             };
             const TuningResult result =

@@ -222,7 +222,7 @@ private slots:
         user.click("Tune for this device");
         user.settle();
         QCOMPARE(choices.rowCount(), 1);
-        const QString way = choices.index(0, 4).data().toString();
+        const QString way = choices.index(0, 3).data().toString();
         QVERIFY2(way.startsWith("onednn") || way == "openblas", qPrintable(way));
         user.click("Forget");
         Driver::waitFor([&] { return choices.rowCount() == 0; }, "an empty table");

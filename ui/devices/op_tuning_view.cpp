@@ -35,9 +35,9 @@ public:
           progress_(new QProgressBar), status_(makeElidedLabel({}, "muted")),
           model_(new TableModel({{Tr::tr("OP")},
                                  {Tr::tr("TYPE")},
-                                 {Tr::tr("CALLS")},
                                  {Tr::tr("GAIN"), true},
-                                 {.title = Tr::tr("RUN BY"), .code = true}},
+                                 {.title = Tr::tr("RUN BY"), .code = true},
+                                 {Tr::tr("CALLS")}},
                                 this)) {
         device_->setObjectName("tuned device");
         op_->setObjectName("tuned ops");
@@ -104,6 +104,9 @@ private:
             if (const QString id = toQt(hardware.id()); has_peaks(hardware) && device_->findData(id) < 0) {
                 device_->addItem(id, id);
                 device_->setItemData(device_->count() - 1, plainToolTip(toQt(hardware.name)), Qt::ToolTipRole);
+                if (hardware.kind == HardwareKind::gpu && !std::exchange(hasGpu_, true)) {
+                    device_->setCurrentIndex(device_->count() - 1);
+                }
             }
         }
         if (op_->count() == 0) {
@@ -175,7 +178,7 @@ private:
         std::vector<TableRow> rows;
         for (const std::string& name : stored_.adopted_ops) {
             if (shows(name)) {
-                rows.push_back({{toQt(name)}, {}, {Tr::tr("all")}, {}, {Tr::tr("your adopted kernels")}});
+                rows.push_back({{toQt(name)}, {}, {}, {Tr::tr("your adopted kernels")}, {Tr::tr("all")}});
             }
         }
         const std::size_t adopted = rows.size();
@@ -184,9 +187,9 @@ private:
                 rows.push_back(
                     {{toQt(choice.op)},
                      {toQt(to_string(choice.type)), Tone::muted},
-                     {toQt(choice.shape_class)},
                      {QString("%1×").arg(choice.gain, 0, 'f', 2), choice.gain > 1 ? Tone::good : Tone::muted},
-                     {toQt(describe_way(choice))}});
+                     {toQt(describe_way(choice))},
+                     {toQt(choice.shape_class)}});
             }
         }
         const bool busy = runner_.measuring();
@@ -216,6 +219,7 @@ private:
     TableModel* model_;
     DeviceChoices stored_;
     QString news_;
+    bool hasGpu_ = false; ///< The first one is chosen as it appears.
     Lane lane_;
 };
 
