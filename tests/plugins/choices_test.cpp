@@ -92,6 +92,27 @@ TEST_F(StoredChoice, OverridesThePrioritiesUnlessItCannotRunTheCall) {
     EXPECT_EQ(used(), "onednn");
 }
 
+TEST_F(StoredChoice, ComesFromTheUserThenTheDevicesNameThenItsArchitecture) {
+    const auto shipped = nlohmann::json::parse(read_file(shared_directory() / "op-choices/opencl-cpu.json").text());
+    const OpCall call = call_of("transpose", {{2048, 1000}});
+    const auto found_for = [&](const std::string& name, HardwareKind kind) {
+        const StoredChoices stored =
+            stored_choices({.framework = "opencl", .name = name, .kind = kind}, find_op("transpose"), call);
+        EXPECT_TRUE(stored.problems.empty());
+        return stored.choices;
+    };
+    const std::string measured = shipped.at("choices").at(0).at("device");
+    EXPECT_EQ(found_for(measured, HardwareKind::gpu).size(), 1U);
+    EXPECT_EQ(found_for("another", HardwareKind::gpu).size(), 0U);
+    const OpChoice inherited = found_for("another", HardwareKind::cpu).at(0);
+    EXPECT_EQ(inherited.device, measured);
+    EXPECT_EQ(values_of(OpPlan(pocl, find_op("transpose"), call)), inherited.knobs);
+
+    const Knobs own{{"GROUP", 64}, {"TILE", 32}};
+    remember_choice(choice("transpose", call, "portable", own));
+    EXPECT_EQ(values_of(OpPlan(pocl, find_op("transpose"), call)), own);
+}
+
 TEST_F(StoredChoice, ReadsFormat1) {
     remember_choice(choice("softmax", call_of("softmax", {{9, 128}}), "portable"));
     write_file(stored_file(), {read_file(test::test_file("plugins/fixtures/op-choice-1.json")).text()});
