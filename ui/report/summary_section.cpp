@@ -83,13 +83,12 @@ Report::Table::Cell verdictCell(const CaseComparison& pair) {
 
 /// Judged as a comparison is, so that the two never disagree.
 QString leadOf(const ReportCase& best, const ReportCase& next, Metric metric) {
-    const Measurement& ahead = best.measured->headline();
-    const Measurement& behind = next.measured->headline();
-    const Comparison gap = compare_measurements(
-        behind, ahead, 0, std::max(least_drift(best.machine().hardware), least_drift(next.machine().hardware)));
     const double work = metric == Metric::time ? 1 : valueOf(best, metric, 1) / valueOf(next, metric, 1);
-    const bool clear = std::min(ahead.rounds.size(), behind.rounds.size()) >= Rounds::fewest && work * gap.low > 1;
-    return clear ? toQt(format_number(work * gap.speedup)) + "×" : "unclear";
+    // The speedup in time at which their rates are equal is 1 / work.
+    const Comparison gap =
+        compare_measurements(next.measured->headline(), best.measured->headline(), 1 / work - 1,
+                             std::max(least_drift(best.machine().hardware), least_drift(next.machine().hardware)));
+    return gap.change == Change::faster ? toQt(format_number(work * gap.speedup)) + "×" : "unclear";
 }
 
 } // namespace
