@@ -131,6 +131,22 @@ private slots:
         QCOMPARE(numbersOf(*user.tensors().study().evidence.value), (Numbers{1, 2, 7.5, 4}));
     }
 
+    void whatAReaderLeftOutIsAmongTheProblems() {
+        write_file(pathOf("named.csv"), {",a,b\nfirst,1,2\nsecond,3,4\n"});
+        Driver user(doubling("file = \"named.csv\""));
+        user.settle();
+        COMPARE_STATUS(user.run(), Status::unchecked);
+        const std::vector<Diagnostic> found = user.workspace().diagnostics();
+        QCOMPARE(found.size(), 1U);
+        QCOMPARE(found.front().severity, Severity::note);
+        QCOMPARE(found.front().message, "named.csv: the numbers start in row 2; column 1 labels the rows");
+
+        // Its picture is stored as u8, and is asked for as f32.
+        user.document().open(firstExample());
+        user.settle();
+        QVERIFY(user.workspace().diagnostics().empty());
+    }
+
     void aFileOrAPastedTableBecomesAnArgumentsValues() {
         Driver user(doubling("fill = \"ones\""));
         user.settle();

@@ -1,6 +1,7 @@
 #include "outline.hpp"
 
 #include <lathe/experiment/bindings.hpp>
+#include <lathe/formats/tensor_file.hpp>
 
 #include <algorithm>
 
@@ -40,6 +41,21 @@ void listOptions(Outline& outline, const Bindings& bindings) {
     }
 }
 
+void noteReading(Outline& outline, const Bindings& bindings, const FileUse& use) {
+    TensorAddress address{use.path, use.name};
+    ReadOptions options = address.take_options(use.options);
+    // A conversion that the experiment asks for is no news, and a raw file has nothing else to tell.
+    const TensorFormat* format = find_tensor_format(use.path);
+    if (format == nullptr || format->kind == TensorFormat::Kind::raw) {
+        return;
+    }
+    options.type.reset();
+    const TensorFile file(bindings.file_contents(use), use.path, options);
+    if (const std::string& note = file.entries()[file.find(address.name)].note; !note.empty()) {
+        outline.notes.push_back({bindings.experiment().file, use.line, 0, Severity::note, use.path + ": " + note});
+    }
+}
+
 } // namespace
 
 Outline makeOutline(const Project& project, const Choices& choices, const HardwareList& hardware, bool withValues) {
@@ -57,7 +73,8 @@ Outline makeOutline(const Project& project, const Choices& choices, const Hardwa
         Experiment unrestricted = experiment;
         unrestricted.restrictions.clear();
         const Hardware target = device.value_or(Hardware());
-        listOptions(outline, Bindings(experiment, bundle, choices, target, {}));
+        const Bindings bindings(experiment, bundle, choices, target, {});
+        listOptions(outline, bindings);
         const Instance instance(unrestricted, bundle, choices, target);
         for (const TensorRecipe& recipe : instance.tensors()) {
             Evidence& tensor = outline.tensors.emplace_back(Evidence{recipe.name, recipe.spec});
@@ -65,6 +82,10 @@ Outline makeOutline(const Project& project, const Choices& choices, const Hardwa
                 tensor.value = recipe.make();
                 tensor.blob = content_id(tensor.value->bytes().view());
                 tensor.initial = true;
+            }
+            if (const TensorDeclaration* declared = bindings.declaration(recipe.name);
+                declared != nullptr && declared->file) {
+                noteReading(outline, bindings, bindings.file_use(*declared));
             }
         }
     } catch (const ExperimentError& error) {

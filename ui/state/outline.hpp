@@ -16,10 +16,11 @@ struct Outline {
     std::vector<Evidence> tensors;
     std::map<std::string, std::vector<std::string>> options; ///< Each parameter's values.
     std::optional<Diagnostic> problem;
+    std::vector<Diagnostic> notes; ///< What the readers of its tensor files decided or left out.
 };
 
-/// Reads files, so it belongs on a lane. Only `withValues` are there tensors and options; large tensors have no values
-/// even so.
+/// Reads files, so it belongs on a lane. Only `withValues` are there tensors, options and notes; large tensors have no
+/// values even so.
 [[nodiscard]] Outline makeOutline(const Project& project, const Choices& choices, const HardwareList& hardware,
                                   bool withValues);
 

@@ -164,6 +164,7 @@ std::vector<Diagnostic> Workspace::diagnostics() const {
     if (outline_.problem && !holds(all, *outline_.problem)) {
         all.insert(all.begin(), *outline_.problem);
     }
+    all.insert(all.end(), outline_.notes.begin(), outline_.notes.end());
     std::copy_if(inspectorDiagnostics_.begin(), inspectorDiagnostics_.end(), std::back_inserter(all),
                  [this](const Diagnostic& found) { return !holds(diagnostics_, found); });
     return all;
@@ -302,6 +303,7 @@ void Workspace::refreshOutline() {
                                  if (!withValues) {
                                      outline_.tensors = std::move(old.tensors);
                                      outline_.options = std::move(old.options);
+                                     outline_.notes = std::move(old.notes);
                                  }
                                  outlineCurrent_ = true;
                                  if (made.sources) {
