@@ -6,6 +6,8 @@
 #include <lathe/base/files.hpp>
 #include <lathe/base/process.hpp>
 #include <lathe/benchmark/result.hpp>
+#include <lathe/benchmark/store.hpp>
+#include <lathe/ui/bench/bench_page.hpp>
 #include <lathe/ui/charts/xy_chart.hpp>
 #include <lathe/ui/report/pagination.hpp>
 #include <lathe/ui/report/report_page.hpp>
@@ -16,6 +18,7 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QTabWidget>
 #include <QTextDocument>
 #include <QTreeWidget>
 #include <QXmlStreamReader>
@@ -336,6 +339,20 @@ private slots:
         Driver user;
         QCOMPARE(user.window().report().draft().settings().title, "Tonight");
         QVERIFY(!user.window().report().draft().settings().has(Section::source));
+    }
+
+    void aStoredResultIsListedByItsTitle() {
+        BenchmarkResult result = sweep();
+        result.title = "Größe (\"gemm\")";
+        write_benchmark(new_benchmark_path(result.title), result);
+        Driver user;
+        user.settle();
+        user.window().bench().evidence().setCurrentIndex(user.window().bench().evidence().count() - 1);
+        user.click("Make a report");
+        Driver::waitFor([&] { return previewSays(user, "6 cases of Copy"); }, "the report");
+        user.settle();
+        QCOMPARE(user.window().report().draft().offers().size(), 1U);
+        QCOMPARE(user.window().report().draft().offers().at(0).name, "Größe (\"gemm\")");
     }
 
     void aResultFileOpensInTheMode() {

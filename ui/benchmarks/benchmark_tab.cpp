@@ -23,16 +23,11 @@ namespace {
 
 enum Page { tablePage, chartPage };
 
-/// "blas, 14:25" for 2027-01-31-142501-blas.json.
-QString captionOf(const std::filesystem::path& path) {
-    const QString format = "yyyy-MM-dd-HHmmss";
-    QString stem = toQt(path.stem().string());
-    const QDateTime time = QDateTime::fromString(stem.left(format.size()), format);
-    if (!time.isValid()) {
-        return stem;
-    }
-    return time.toString(time.date() == QDate::currentDate() ? "HH:mm:ss" : "yyyy-MM-dd HH:mm") + " · " +
-           stem.mid(format.size()).replace('-', ' ').simplified();
+/// "14:25:01 · blas".
+QString captionOf(const StoredResult& stored) {
+    const bool today = stored.time.date() == QDate::currentDate();
+    return stored.time.isValid() ? stored.time.toString(today ? "HH:mm:ss" : "yyyy-MM-dd HH:mm") + " · " + stored.title
+                                 : stored.title;
 }
 
 QComboBox* makeNarrowPicker(const QString& name) {
@@ -63,8 +58,8 @@ void offer(QComboBox& picker, const QStringList& captions, const QStringList& ke
 BenchmarkTab::BenchmarkTab(Workspace& workspace)
     : benchmarks_(new Benchmarks(workspace, this)), results_(makeNarrowPicker(Tr::tr("Result"))),
       baselines_(makeNarrowPicker(Tr::tr("Baseline result"))), figurePicker_(makeNarrowPicker(Tr::tr("Figure"))),
-      resume_(makeButton(Tr::tr("Resume"), "small")), pages_(new QStackedWidget),
-      chart_(new ChartView([this](std::size_t item) { return describe(item); })),
+      resume_(makeButton(Tr::tr("Resume"), "small")), report_(makeButton(Tr::tr("Make a report"), "small")),
+      pages_(new QStackedWidget), chart_(new ChartView([this](std::size_t item) { return describe(item); })),
       model_(new TableModel({{Tr::tr("CASE")}}, this)),
       table_(makeTable(model_, Tr::tr("Benchmark (Ctrl+Shift+R) sweeps this experiment or a built-in suite."))),
       note_(makeElidedLabel({}, "remark")) {
@@ -89,6 +84,7 @@ BenchmarkTab::BenchmarkTab(Workspace& workspace)
     QHBoxLayout* footer = makeRow(strip, {12, 5, 10, 5});
     footer->addWidget(note_, 1);
     footer->addWidget(resume_);
+    footer->addWidget(report_);
     QVBoxLayout* column = makeColumn(this);
     column->addLayout(bar);
     column->addWidget(pages_, 1);
@@ -133,6 +129,7 @@ void BenchmarkTab::refresh() {
     offer(*figurePicker_, titles, titles, titles.contains(title) ? title : titles.value(0));
     figurePicker_->setVisible(titles.size() > 1);
     baselines_->setVisible(!charted && baselines_->count() > 1);
+    report_->setVisible(result != nullptr && !benchmarks_->running());
     resume_->setVisible(result != nullptr && result->pending() > 0 && !benchmarks_->running());
     showFigure();
     showNote();
@@ -143,10 +140,10 @@ void BenchmarkTab::listResults() {
     QStringList keys;
     QStringList rivals{Tr::tr("Compare with nothing")};
     QStringList rivalKeys{""};
-    for (const std::filesystem::path& path : benchmarks_->stored()) {
-        captions << captionOf(path);
-        keys << toQt(path.string());
-        if (path != benchmarks_->path()) {
+    for (const StoredResult& stored : benchmarks_->stored()) {
+        captions << captionOf(stored);
+        keys << toQt(stored.path.string());
+        if (stored.path != benchmarks_->path()) {
             rivals << Tr::tr("Against %1").arg(captions.back());
             rivalKeys << keys.back();
         }

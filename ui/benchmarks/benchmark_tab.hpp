@@ -24,6 +24,9 @@ public:
 
     [[nodiscard]] Benchmarks& benchmarks() const { return *benchmarks_; }
 
+    /// Shown beside a result that is no longer being measured.
+    [[nodiscard]] QPushButton& reportButton() const { return *report_; }
+
 protected:
     void showEvent(QShowEvent* event) override;
 
@@ -40,6 +43,7 @@ private:
     QComboBox* baselines_;
     QComboBox* figurePicker_;
     QPushButton* resume_;
+    QPushButton* report_;
     QStackedWidget* pages_;
     ChartView* chart_;
     TableModel* model_;

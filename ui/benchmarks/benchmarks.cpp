@@ -132,10 +132,10 @@ void Benchmarks::count(const Sweep& sweep, const std::string& suite) {
 
 void Benchmarks::refresh() {
     desk_.postLatest(listing, [this](const auto&) -> Lane::Reply {
-        return [this, found = stored_benchmarks()] {
+        return [this, found = storedResults()] {
             stored_ = found;
             if (!result_ && !found.empty()) {
-                show(found.front());
+                show(found.front().path);
             }
             emit changed();
         };

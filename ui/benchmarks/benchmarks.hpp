@@ -3,6 +3,7 @@
 
 #include "../state/activity.hpp"
 #include "../state/lane.hpp"
+#include "../state/stored_results.hpp"
 
 #include <filesystem>
 
@@ -43,7 +44,7 @@ public:
     [[nodiscard]] const BenchmarkResult* baseline() const { return baseline_.get(); }
     [[nodiscard]] const std::filesystem::path& baselinePath() const { return baselinePath_; }
     /// Newest first.
-    [[nodiscard]] const std::vector<std::filesystem::path>& stored() const { return stored_; }
+    [[nodiscard]] const std::vector<StoredResult>& stored() const { return stored_; }
 
     [[nodiscard]] bool running() const { return running_; }
     [[nodiscard]] bool idle() const { return desk_.idle() && measuring_.idle(); }
@@ -68,7 +69,7 @@ private:
     std::shared_ptr<const BenchmarkResult> baseline_;
     std::filesystem::path path_;
     std::filesystem::path baselinePath_;
-    std::vector<std::filesystem::path> stored_;
+    std::vector<StoredResult> stored_;
     bool running_ = false;
     bool spread_ = false;
     std::stop_source stop_;

@@ -11,6 +11,8 @@
 #include "restoring.hpp"
 #include "runs_sheet.hpp"
 
+#include <QPushButton>
+
 namespace lathe::ui {
 
 void installBenchmarks(MainWindow& window) {
@@ -32,6 +34,8 @@ void installBenchmarks(MainWindow& window) {
     window.addRunCommand(Tr::tr("Compare runs"), {"Ctrl+Shift+H"}, [runs] { runs->offer(); });
     window.addRunCommand(Tr::tr("Restore this run's source"), {}, restore);
     window.follow(*benchmarks);
+    QObject::connect(&tab->reportButton(), &QPushButton::clicked, tab,
+                     [&window, benchmarks] { window.open(benchmarks->path()); });
     QObject::connect(&window.bench().drawer(), &Drawer::comparisonWanted, runs, &RunsSheet::offer);
     QObject::connect(&window.bench().drawer(), &Drawer::restoreWanted, runs, restore);
     QObject::connect(benchmarks, &Benchmarks::started, tab, [&window, tab, tuning] {

@@ -8,7 +8,6 @@
 
 #include <lathe/base/units.hpp>
 #include <lathe/benchmark/result.hpp>
-#include <lathe/benchmark/store.hpp>
 #include <lathe/experiment/peak_store.hpp>
 
 #include <QDateTime>
@@ -26,16 +25,14 @@ QString keyOf(const std::filesystem::path& file) {
     return "file:" + toQt(file.string());
 }
 
-ReportDraft::Offer storedOffer(const std::filesystem::path& file) {
-    const QString stem = toQt(file.stem().string());
-    const QString format = "yyyy-MM-dd-HHmmss";
-    const QDateTime time = QDateTime::fromString(stem.left(format.size()), format);
-    if (!time.isValid()) {
-        return {keyOf(file), Tr::tr("Benchmarks"), stem};
-    }
-    const QString name = stem.mid(format.size() + 1);
-    const QString when = QLocale::c().toString(time, "d MMM HH:mm");
-    return {keyOf(file), Tr::tr("Benchmarks"), name, when, name + " of " + when};
+bool holdsResult(const std::vector<StoredResult>& results, const std::filesystem::path& file) {
+    return std::any_of(results.begin(), results.end(), [&](const StoredResult& stored) { return stored.path == file; });
+}
+
+auto storedOffer(const StoredResult& stored) {
+    const QString when = QLocale::c().toString(stored.time, "d MMM HH:mm");
+    return ReportDraft::Offer{keyOf(stored.path), Tr::tr("Benchmarks"), stored.title, when,
+                              when.isEmpty() ? QString() : stored.title + " of " + when};
 }
 
 } // namespace
@@ -67,8 +64,10 @@ void ReportDraft::setWatched(bool watched) {
     tuning_.setWatched(watched);
     if (watched) {
         lane_.postLatest(listing, [this](const auto&) -> Lane::Reply {
-            return [this, stored = stored_benchmarks()] {
+            return [this, stored = storedResults()] {
                 stored_ = stored;
+                // A stored result may have been opened before it was listed.
+                std::erase_if(added_, [this](const std::filesystem::path& file) { return holdsResult(stored_, file); });
                 listOffers();
             };
         });
@@ -116,7 +115,7 @@ void ReportDraft::tick(const QString& key, bool on) {
 }
 
 void ReportDraft::addFile(const std::filesystem::path& file) {
-    if (std::count(added_.begin(), added_.end(), file) + std::count(stored_.begin(), stored_.end(), file) == 0) {
+    if (std::count(added_.begin(), added_.end(), file) == 0 && !holdsResult(stored_, file)) {
         added_.insert(added_.begin(), file);
     }
     if (!chosen_) {

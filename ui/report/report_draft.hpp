@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../state/lane.hpp"
+#include "../state/stored_results.hpp"
 #include "composing.hpp"
 
 #include <QTimer>
@@ -69,7 +70,7 @@ private:
     Tuning& tuning_;
     bool watched_ = false;
     bool chosen_ = false; ///< Until the user ticks something, the newest result is ticked for them.
-    std::vector<std::filesystem::path> stored_;
+    std::vector<StoredResult> stored_;
     std::vector<std::filesystem::path> added_;
     std::vector<Offer> offers_;
     std::set<QString> ticked_;

@@ -159,6 +159,7 @@ void ReportPage::showOffers() {
             auto heading = std::make_unique<QTreeWidgetItem>(QStringList{group});
             heading->setFlags(Qt::NoItemFlags);
             offers_->addTopLevelItem(heading.release());
+            offers_->topLevelItem(offers_->topLevelItemCount() - 1)->setFirstColumnSpanned(true);
         }
         auto item = std::make_unique<QTreeWidgetItem>(QStringList{offer.name, offer.detail});
         item->setData(0, Qt::UserRole, offer.key);
