@@ -42,8 +42,8 @@ std::vector<MarginNote> costsIn(const LaunchInspection& launch, const std::strin
 
 void installInspector(MainWindow& window) {
     auto* tab = new AccessesTab(window.workspace());
-    window.bench().evidence().insertTab(2, tab,
-                                        Tr::tr("Accesses")); // In sight beside a lesson, where the last tabs are not.
+    // In sight beside a lesson, where the last tabs are not.
+    window.bench().evidence().insertTab(2, tab, Tr::tr("Accesses"));
     Inspections* inspections = &tab->inspections();
     EditorTabs* editors = &window.bench().editors();
     window.addRunCommand(
@@ -52,6 +52,12 @@ void installInspector(MainWindow& window) {
     QObject::connect(inspections, &Inspections::started, tab, [&window, tab] {
         window.showPage(window.bench());
         window.bench().evidence().setCurrentWidget(tab);
+    });
+    // The tab is empty for another experiment, and would hide what its first run makes.
+    QObject::connect(&window.workspace().document(), &Document::opened, tab, [&window, tab] {
+        if (window.bench().evidence().currentWidget() == tab) {
+            window.bench().evidence().setCurrentIndex(0);
+        }
     });
     QObject::connect(tab, &AccessesTab::placeChosen, editors,
                      [editors](const Place& place) { editors->reveal(place.file, place.line); });

@@ -39,6 +39,7 @@ AssemblyView::AssemblyView(Workspace& workspace, EditorTabs& editors)
     listing_->SendScintilla(QsciScintillaBase::SCI_SETUNDOCOLLECTION, 0);
     resources_->setObjectName("resources");
     architectures_->addItem(Tr::tr("For this device"), QString());
+    listing_->setAccessibleName(Tr::tr("Assembly"));
     architectures_->setToolTip(Tr::tr("Compile for a GPU that this machine need not have"));
     QHBoxLayout* controls = makeRow(nullptr, {16, 10, 16, 8}, 6);
     controls->addWidget(architectures_);

@@ -30,6 +30,7 @@ BenchPage::BenchPage(Workspace& workspace, Errands& errands, Steps& steps)
     evidence_->addTab(makeRooflineTab(workspace), Tr::tr("Roofline"));
     evidence_->addTab(makeOccupancyTab(workspace), Tr::tr("Occupancy"));
     evidence_->addTab(makeCountersTab(workspace), Tr::tr("Counters"));
+
     auto* results = new QWidget;
     QVBoxLayout* column = makeColumn(results);
     column->addWidget(new VerdictPanel(workspace));
@@ -55,6 +56,7 @@ BenchPage::BenchPage(Workspace& workspace, Errands& errands, Steps& steps)
 QWidget* BenchPage::makeInputs(Steps& steps) {
     auto* form = new Form(Form::Headings::beside,
                           Tr::tr("Tensors, arguments and the launch appear here once the kernel compiles."));
+    form_ = form;
     const auto refresh = [this, form, &steps] { form->setRows(formRowsOf(workspace_, steps)); };
     for (const auto signal : {&Workspace::setupChanged, &Workspace::compiledChanged, &Workspace::staleChanged}) {
         connect(&workspace_, signal, form, refresh);
@@ -84,6 +86,10 @@ void BenchPage::addSideColumn(QWidget* side) {
     columns_->insertWidget(0, side);
     columns_->setCollapsible(0, true);
     columns_->setSizes({3900, 5200, 4800});
+}
+
+bool BenchPage::editsExperiment(const QWidget* widget) const {
+    return form_->isAncestorOf(widget) || tensors_->isAncestorOf(widget);
 }
 
 void BenchPage::toggleAssembly() {

@@ -26,6 +26,8 @@ public:
     /// The tabs under the verdict.
     [[nodiscard]] QTabWidget& evidence() const { return *evidence_; }
     void toggleAssembly();
+    /// Whether `widget` is part of the form or the tensor viewer, whose changes go into the experiment's text.
+    [[nodiscard]] bool editsExperiment(const QWidget* widget) const;
     /// Takes a widget, which has a column left of the editor while it is not hidden.
     void addSideColumn(QWidget* side);
 
@@ -40,6 +42,7 @@ private:
     TensorView* tensors_;
     QTabWidget* evidence_;
     Drawer* drawer_;
+    QWidget* form_ = nullptr;
     QSplitter* columns_ = nullptr;
     std::string variant_;
 };

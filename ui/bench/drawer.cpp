@@ -73,6 +73,9 @@ Drawer::Drawer(Workspace& workspace)
     problems_->setHeaderHidden(true);
     log_->setReadOnly(true);
     log_->setPlaceholderText(Tr::tr("What kernels print, and what the compiler says, appears here."));
+    runs_->setAccessibleName(Tr::tr("Runs"));
+    problems_->setAccessibleName(Tr::tr("Problems"));
+    log_->setAccessibleName(Tr::tr("Log"));
     addTab(runs_, Tr::tr("Runs"));
     addTab(problems_, Tr::tr("Problems"));
     addTab(log_, Tr::tr("Log"));

@@ -132,7 +132,9 @@ void VerdictPanel::paintVerdict(QPainter& painter, const Run& run) const {
         deviceIcon(run.device->id())
             .paint(&painter, context.left() - scaled(2), context.top() + scaled(3), scaled(14), scaled(14));
         context.setLeft(context.left() + scaled(15));
-        write(painter, context, Tr::tr("%1 on %2").arg(frameworkName(run.device->framework), toQt(run.device->name)),
+        write(painter, context,
+              (run.device->framework == "emulator" ? QString("%1 · %2") : Tr::tr("%1 on %2"))
+                  .arg(frameworkName(run.device->framework), toQt(run.device->name)),
               textFont(12), Tone::muted);
     }
     if (limit_.sentence.empty()) {

@@ -2,11 +2,13 @@
 
 #include "../look/controls.hpp"
 #include "../look/icons.hpp"
+#include "../state/preferences.hpp"
 #include "../state/strings.hpp"
 #include "completion.hpp"
 
 #include <QKeyEvent>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QToolTip>
 #include <Qsci/qscicommandset.h>
 #include <Qsci/qscilexer.h>
@@ -24,12 +26,22 @@ constexpr int warningNoteStyle = 205;
 constexpr int noteMargin = 1;
 constexpr int noteGap = 12;
 
+/// Scintilla breaks no annotation by itself.
+QString wrapped(const QString& message, int letters) {
+    const QRegularExpression line(QString(R"(\S.{0,%1}(?=\s|$)|\S+)").arg(std::max(letters, 24)));
+    QStringList lines;
+    for (const QRegularExpressionMatch& match : line.globalMatch(message)) {
+        lines << "  " + match.captured() + "  ";
+    }
+    return lines.join('\n');
+}
+
 } // namespace
 
 CodeEditor::CodeEditor(Dialect dialect, std::string_view bytes) : dialect_(dialect), completion_(new Completion(this)) {
     setUtf8(true);
     setFrameShape(NoFrame);
-    setTabWidth(4);
+
     setIndentationsUseTabs(bytes.find("\n\t") != std::string_view::npos);
     setBackspaceUnindents(true);
     setBraceMatching(SloppyBraceMatch);
@@ -56,6 +68,7 @@ CodeEditor::CodeEditor(Dialect dialect, std::string_view bytes) : dialect_(diale
     setContents(bytes);
     SendScintilla(SCI_EMPTYUNDOBUFFER);
     connect(&Theme::instance(), &Theme::changed, this, &CodeEditor::restyle);
+    connect(&SettingsWatcher::instance(), &SettingsWatcher::changed, this, &CodeEditor::restyle);
     // Queued, since the lexer cannot be changed from within the notice of an edit.
     connect(this, &CodeEditor::dialectChanged, this, &CodeEditor::restyle, Qt::QueuedConnection);
     connect(this, &QsciScintilla::linesChanged, this, &CodeEditor::fitMargin);
@@ -74,12 +87,17 @@ void CodeEditor::setDialect(Dialect dialect) {
 }
 
 void CodeEditor::restyle() {
+    const int top = firstVisibleLine();
     QsciLexer* old = lexer();
     setLexer(makeLexer(dialect_, this));
     delete old;
     completion_->setBuiltins(builtinsOf(dialect_));
 
-    setMarginsFont(codeFont(12));
+    const Settings settings = loadSettings();
+    setTabWidth(settings.tabWidth);
+    setWrapMode(settings.wrapsLines ? WrapWord : WrapNone);
+    setWrapIndentMode(WrapIndentIndented);
+    setMarginsFont(codeFont(settings.codePixels - 1));
     setMarginsBackgroundColor(colour(Tone::panel));
     setMarginsForegroundColor(tint(Tone::muted, 0.7F));
     setCaretForegroundColor(colour(Tone::accent));
@@ -92,7 +110,7 @@ void CodeEditor::restyle() {
     setUnmatchedBraceForegroundColor(colour(Tone::bad));
     setUnmatchedBraceBackgroundColor(colour(Tone::panel));
     // Scintilla sizes fonts in points, in hundredths.
-    const long size = 7200L * scaled(13) / logicalDpiY();
+    const long size = 7200L * scaled(settings.codePixels) / logicalDpiY();
     for (int style = 0; style <= STYLE_MAX; ++style) {
         SendScintilla(SCI_STYLESETFONT, style, qUtf8Printable(codeFont().family()));
         SendScintilla(SCI_STYLESETSIZEFRACTIONAL, style, size);
@@ -113,6 +131,7 @@ void CodeEditor::restyle() {
         SendScintilla(SCI_STYLESETSIZEFRACTIONAL, style, size * 11 / 13);
     }
     fitMargin();
+    setFirstVisibleLine(top);
 }
 
 void CodeEditor::fitMargin() {
@@ -186,7 +205,11 @@ void CodeEditor::showDiagnostics(const std::vector<Diagnostic>& diagnostics) {
     }
     for (const auto& entry : gravest) {
         constexpr int longest = 160;
-        annotate(entry.first, "  " + toQt(entry.second->message).left(longest) + "  ",
+        const int taken = marginWidth(0) + marginWidth(noteMargin) +
+                          static_cast<int>(SendScintilla(SCI_TEXTWIDTH, STYLE_DEFAULT, " ")) * indentation(entry.first);
+        const int letter = static_cast<int>(SendScintilla(SCI_TEXTWIDTH, firstMessageStyle, "n"));
+        const int letters = isVisible() ? (width() - taken) / std::max(letter, 1) : longest;
+        annotate(entry.first, wrapped(toQt(entry.second->message).left(longest), letters),
                  firstMessageStyle + static_cast<int>(entry.second->severity));
     }
 }

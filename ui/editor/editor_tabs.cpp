@@ -18,7 +18,7 @@ EditorTabs::EditorTabs(Workspace& workspace)
     layout->addWidget(tabs_, 1);
     layout->addWidget(new FixBar(workspace));
     layout->addWidget(findBar_);
-    tabs_->tabBar()->setFocusPolicy(Qt::NoFocus);
+    tabs_->tabBar()->setFocusPolicy(Qt::TabFocus);
 
     const Document* document = &workspace.document();
     connect(document, &Document::opened, this, &EditorTabs::closeAll);
@@ -101,6 +101,8 @@ void EditorTabs::syncTabs() {
             });
         }
         editor->setObjectName(toQt(file.name));
+        editor->setAccessibleName(Tr::tr("Source of %1").arg(toQt(file.name)));
+        editor->setAccessibleDescription(Tr::tr("Tab indents, and Ctrl+M leaves the editor."));
         editor->setDialect(dialectOf(file.name, file.text));
         tabs_->tabBar()->moveTab(tabs_->indexOf(editor), index);
         const QString name = toQt(std::filesystem::path(file.name).filename().string());

@@ -17,7 +17,7 @@ namespace lathe::ui {
 HelpWindow::HelpWindow(QWidget* owner)
     : QWidget(owner, Qt::Window), search_(new QLineEdit), model_(new TableModel({{Tr::tr("PAGE")}}, this)),
       list_(makeTable(model_, Tr::tr("No page has that."))), view_(new PageView) {
-    setWindowTitle(Tr::tr("Lathe's manual"));
+    setWindowTitle(Tr::tr("Manual"));
     search_->setObjectName("Search the manual");
     search_->setAccessibleName(Tr::tr("Search the manual"));
     search_->setPlaceholderText(Tr::tr("Search"));

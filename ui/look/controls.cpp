@@ -10,6 +10,7 @@
 #include <QPushButton>
 #include <QSplitter>
 #include <QStyleOption>
+#include <QStylePainter>
 #include <QStyledItemDelegate>
 #include <QToolButton>
 #include <QTreeView>
@@ -25,6 +26,26 @@ protected:
     void paintEvent(QPaintEvent* /*event*/) override {
         QPainter(this).drawText(contentsRect(), static_cast<int>(alignment()),
                                 fontMetrics().elidedText(text(), Qt::ElideRight, width() + 1));
+    }
+};
+
+/// The stock one cuts through a letter.
+class Picker : public QComboBox {
+protected:
+    void paintEvent(QPaintEvent* event) override {
+        if (currentIndex() < 0 || width() >= sizeHint().width()) {
+            QComboBox::paintEvent(event);
+            return;
+        }
+        QStylePainter painter(this);
+        QStyleOptionComboBox option;
+        initStyleOption(&option);
+        const int room =
+            style()->subControlRect(QStyle::CC_ComboBox, &option, QStyle::SC_ComboBoxEditField, this).width() -
+            (option.currentIcon.isNull() ? 0 : option.iconSize.width() + 6);
+        option.currentText = fontMetrics().elidedText(option.currentText, Qt::ElideRight, room);
+        painter.drawComplexControl(QStyle::CC_ComboBox, option);
+        painter.drawControl(QStyle::CE_ComboBoxLabel, option);
     }
 };
 
@@ -136,7 +157,7 @@ QToolButton* makeChip(const QString& text) {
 }
 
 QComboBox* makePicker(const QString& name, const char* role) {
-    auto* picker = withRole(new QComboBox, role);
+    QComboBox* picker = withRole(new Picker, role);
     picker->setObjectName(name);
     picker->setAccessibleName(name);
     picker->setSizeAdjustPolicy(QComboBox::AdjustToContents);

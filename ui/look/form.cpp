@@ -4,9 +4,9 @@
 #include "icons.hpp"
 #include "paragraph_edit.hpp"
 
+#include <QApplication>
 #include <QClipboard>
 #include <QComboBox>
-#include <QGuiApplication>
 #include <QLineEdit>
 #include <QMimeData>
 #include <QPainter>
@@ -64,6 +64,21 @@ QStringList inOrder(QStringList options) {
     return options;
 }
 
+/// Starts a new row at each captioned field that would be the third or later.
+std::vector<FormRow> inPairs(const std::vector<FormRow>& rows) {
+    std::vector<FormRow> broken;
+    for (const FormRow& row : rows) {
+        broken.push_back({row.section, {}, row.grouped});
+        for (const FormField& field : row.fields) {
+            if (broken.back().fields.size() >= 2 && !field.caption.trimmed().isEmpty()) {
+                broken.push_back({row.section, {}, row.grouped});
+            }
+            broken.back().fields.push_back(field);
+        }
+    }
+    return broken;
+}
+
 /// A file, or text of several cells. Anything else is ordinary text for a field.
 bool holdsData(const QMimeData* data) {
     const QString text = data == nullptr ? QString() : data->text().trimmed();
@@ -74,6 +89,29 @@ void markAsTarget(QWidget* control, bool target) {
     control->setStyleSheet(target ? QString("border-color: %1; background: %2")
                                         .arg(colour(Tone::accent).name(), colour(Tone::selection).name())
                                   : QString());
+}
+
+/// A field with nothing typed into it leaves Undo and Redo to the window, which takes back a change to the file.
+bool leavesToWindow(const QObject* control, const QKeyEvent& key) {
+    const auto* edit = qobject_cast<const QLineEdit*>(control);
+    const auto* paragraph = qobject_cast<const ParagraphEdit*>(control);
+    const bool typing =
+        (edit != nullptr && edit->isModified()) || (paragraph != nullptr && paragraph->document()->isModified());
+    return !typing && (key.matches(QKeySequence::Undo) || key.matches(QKeySequence::Redo));
+}
+
+/// "SIZES, n", or for a button what it does.
+QString spokenName(const FormRow& row, const FormField& field) {
+    if (field.kind == Kind::button || field.kind == Kind::line) {
+        return field.value.isEmpty() ? field.tip : field.value;
+    }
+    QStringList parts{row.section, field.caption.trimmed()};
+    if (parts.back().isEmpty()) {
+        parts << row.fields.front().caption.trimmed() << field.id.section('.', -1);
+    }
+    parts.removeAll("");
+    parts.removeDuplicates();
+    return parts.join(", ");
 }
 
 void display(QWidget* control, const FormField& field) {
@@ -165,7 +203,14 @@ Form::Form(Headings headings, QString whenEmpty)
     connect(&Theme::instance(), &Theme::changed, &measuring_, qOverload<>(&QTimer::start));
 }
 
-void Form::setRows(const std::vector<FormRow>& rows) {
+bool Form::narrow() const {
+    return headings_ == Headings::beside && isVisible() && width() < scaled(520);
+}
+
+void Form::setRows(const std::vector<FormRow>& given) {
+    rows_ = given;
+    broken_ = narrow();
+    const std::vector<FormRow> rows = broken_ ? inPairs(given) : given;
     QString structure = "rows";
     std::vector<FormField> fields;
     for (const FormRow& row : rows) {
@@ -178,18 +223,29 @@ void Form::setRows(const std::vector<FormRow>& rows) {
     // Each widget that is shown would otherwise lay out all the others again.
     widget()->layout()->setEnabled(false);
     if (structure != std::exchange(structure_, structure)) {
-        // What is being typed moves to the field that takes the place of its own.
-        const auto* typing = qobject_cast<QLineEdit*>(widget()->focusWidget());
-        const bool focused = typing != nullptr && typing->hasFocus();
+        // The focus, and what is being typed, move to the field that takes the place of its own.
+        const QWidget* focused = QApplication::focusWidget();
+        const auto* typing = qobject_cast<const QLineEdit*>(focused);
+        const bool inside = widget()->isAncestorOf(focused);
+
+        const auto held = std::find_if(controls_.begin(), controls_.end(), [&](const QWidget* control) {
+            return inside && control->isAncestorOf(focused);
+        });
+        const QString id = held != controls_.end() ? (*held)->objectName() : QString();
         rebuild(rows);
+        if (inside) {
+            setFocus();
+        }
         for (QWidget* control : controls_) {
-            if (auto* edit = qobject_cast<QLineEdit*>(control);
-                focused && edit != nullptr && edit->objectName() == typing->objectName()) {
+            if (id.isEmpty() || control->objectName() != id) {
+                continue;
+            }
+            if (auto* edit = qobject_cast<QLineEdit*>(control); edit != nullptr && typing != nullptr) {
                 edit->setText(typing->text());
                 edit->setModified(typing->isModified());
                 edit->setCursorPosition(typing->cursorPosition());
-                edit->setFocus();
             }
+            control->setFocus();
         }
     }
     fields_ = std::move(fields);
@@ -204,6 +260,9 @@ void Form::setRows(const std::vector<FormRow>& rows) {
 
 bool Form::eventFilter(QObject* watched, QEvent* event) {
     const QEvent::Type type = event->type();
+    if (type == QEvent::ShortcutOverride && leavesToWindow(watched, *static_cast<QKeyEvent*>(event))) {
+        return true;
+    }
     const bool drags = type == QEvent::DragEnter || type == QEvent::DragMove || type == QEvent::Drop;
     const bool pastes = type == QEvent::KeyPress && static_cast<QKeyEvent*>(event)->matches(QKeySequence::Paste);
     const std::size_t index = drags || pastes || type == QEvent::DragLeave
@@ -234,6 +293,9 @@ bool Form::eventFilter(QObject* watched, QEvent* event) {
 
 void Form::resizeEvent(QResizeEvent* event) {
     QScrollArea::resizeEvent(event);
+    if (narrow() != broken_) {
+        setRows(std::vector(rows_));
+    }
     measuring_.start();
 }
 
@@ -277,7 +339,11 @@ void Form::rebuild(const std::vector<FormRow>& rows) {
             }
             QWidget* control = makeControl(field, controls_.size());
             control->setObjectName(field.id);
-            control->setAccessibleName(field.id);
+            control->setAccessibleName(spokenName(row, field));
+            if (auto* slider = control->findChild<QSlider*>()) {
+                slider->setAccessibleName(control->accessibleName());
+                control->setFocusProxy(slider);
+            }
             control->installEventFilter(this);
             fields->addWidget(controls_.emplace_back(control), field.stretch);
             stretch += field.stretch;
@@ -324,6 +390,7 @@ QWidget* Form::makeControl(const FormField& field, std::size_t index) {
     } else {
         button = makeButton({}, "field");
     }
+    button->setFocusPolicy(Qt::StrongFocus); // So that Undo, straight after a click, takes that back.
     connect(button, &QAbstractButton::clicked, this, [this, index] {
         // Copies, since each change refreshes the form.
         const auto act = fields_.at(index).change;
@@ -337,6 +404,7 @@ QWidget* Form::makeChooser(const FormField& field, std::size_t index) {
     if (field.kind == Kind::menu) {
         QComboBox* menu = makePicker(field.id, "field");
         menu->addItems(field.options);
+        menu->setFocusPolicy(Qt::StrongFocus);
         if (field.stretch > 0) {
             menu->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
             menu->setMinimumWidth(scaled(50));

@@ -18,7 +18,7 @@ public:
 
     Form(Headings headings, QString whenEmpty);
 
-    void setRows(const std::vector<FormRow>& rows);
+    void setRows(const std::vector<FormRow>& given);
     /// Hands over what the user is still typing.
     void commitTyping();
     /// Scrolls to the field with this id, once it has its place.
@@ -33,6 +33,7 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    [[nodiscard]] bool narrow() const;
     void rebuild(const std::vector<FormRow>& rows);
     [[nodiscard]] QWidget* makeControl(const FormField& field, std::size_t index);
     [[nodiscard]] QWidget* makeChooser(const FormField& field, std::size_t index);
@@ -45,6 +46,8 @@ private:
     QTimer measuring_;  ///< New widgets have their size only once the event loop has styled and shown them.
     QString structure_; ///< Widgets are remade only when this changes.
     QString revealed_;
+    std::vector<FormRow> rows_; ///< As they were given, before any was broken.
+    bool broken_ = false;
     std::vector<FormField> fields_;
     std::vector<QWidget*> controls_;
     std::vector<QLabel*> captions_;

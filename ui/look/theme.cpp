@@ -83,7 +83,14 @@ QString styleSheet() {
 Theme::Theme() {
     linkResources();
     for (const QFileInfo& font : QDir(":/lathe/fonts").entryInfoList()) {
-        QFontDatabase::addApplicationFont(font.filePath());
+        QFile file(font.filePath());
+        file.open(QIODevice::ReadOnly);
+        QByteArray data = file.readAll();
+        // Code must show <= and != as they are typed. Qt 6.4 cannot turn ligatures off, so their table is hidden.
+        if (const qsizetype table = data.indexOf("GSUB"); table >= 0 && font.fileName().contains("Mono")) {
+            data.replace(table, 4, "GSUA");
+        }
+        QFontDatabase::addApplicationFontFromData(data);
     }
     QApplication::setStyle("Fusion");
 }
@@ -95,7 +102,7 @@ Theme& Theme::instance() {
 
 void Theme::apply(bool dark, int percent) {
     dark_ = dark;
-    percent_ = std::clamp(percent, 70, 250);
+    percent_ = std::clamp(percent, leastPercent, mostPercent);
     QApplication::setFont(textFont());
     QApplication::setPalette(palette());
     qApp->setStyleSheet(styleSheet());

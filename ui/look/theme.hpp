@@ -33,6 +33,9 @@ enum class Tone : std::uint8_t {
 class Theme : public QObject {
     Q_OBJECT
 public:
+    static constexpr int leastPercent = 70;
+    static constexpr int mostPercent = 250;
+
     /// Loads the embedded fonts on first use, so a QApplication must exist.
     static Theme& instance();
 

@@ -21,12 +21,22 @@ struct Command {
 
 void collect(const QList<QAction*>& actions, const QString& menu, std::vector<Command>& all) {
     for (QAction* action : actions) {
-        if (const QMenu* inner = action->menu()) {
+        if (QMenu* inner = action->menu()) {
+            emit inner->aboutToShow(); // Some are filled only then.
             collect(inner->actions(), action->text().remove('&'), all);
         } else if (!action->isSeparator() && action->isEnabled()) {
             all.push_back({action, menu});
         }
     }
+}
+
+/// Lower is better: the whole name, its start, any part of it, and last the menu or another word for the command.
+int rankOf(const Command& command, const QString& query) {
+    const QString name = command.action->text().remove('&').remove(u'…');
+    return name.compare(query, Qt::CaseInsensitive) == 0 ? 0
+           : name.startsWith(query, Qt::CaseInsensitive) ? 1
+           : name.contains(query, Qt::CaseInsensitive)   ? 2
+                                                         : 3;
 }
 
 } // namespace
@@ -36,6 +46,7 @@ CommandSearch::CommandSearch(QWidget* window, const QMenuBar& menus)
       model_(new TableModel({{Tr::tr("Menu")}, {Tr::tr("Command")}, {Tr::tr("Keys"), true}}, this)),
       table_(makeTable(model_, Tr::tr("No command matches."))) {
     query_->setPlaceholderText(Tr::tr("Search commands"));
+    query_->setAccessibleName(query_->placeholderText());
     query_->addAction(themedIcon("search"), QLineEdit::LeadingPosition);
     table_->setHeaderHidden(true);
     table_->setFocusPolicy(Qt::NoFocus);
@@ -68,16 +79,22 @@ void CommandSearch::keyPressEvent(QKeyEvent* event) {
 void CommandSearch::list() {
     std::vector<Command> all;
     collect(menus_.actions(), {}, all);
+    std::stable_sort(all.begin(), all.end(), [query = query_->text().trimmed()](const Command& a, const Command& b) {
+        return rankOf(a, query) < rankOf(b, query);
+    });
     const QStringList words = query_->text().split(' ', Qt::SkipEmptyParts);
     std::vector<TableRow> rows;
     listed_.clear();
     for (const Command& command : all) {
         const QString text = command.action->text().remove('&');
         if (std::all_of(words.begin(), words.end(), [&](const QString& word) {
-                return (command.menu + ' ' + text).contains(word, Qt::CaseInsensitive);
+                return (command.menu + ' ' + text + ' ' + command.action->data().toString())
+                    .contains(word, Qt::CaseInsensitive);
             })) {
-            listed_.push_back(command.action);
-            rows.push_back({{command.menu, Tone::muted}, {text}, {command.action->shortcut().toString(), Tone::muted}});
+            listed_.emplace_back(command.action);
+            rows.push_back({{command.menu, Tone::muted},
+                            {text},
+                            {command.action->shortcut().toString(QKeySequence::NativeText), Tone::muted}});
         }
     }
     model_->setRows(std::move(rows));
@@ -86,9 +103,11 @@ void CommandSearch::list() {
 
 void CommandSearch::trigger() {
     if (table_->currentIndex().isValid()) {
-        QAction* action = listed_.at(table_->currentIndex().row());
+        const QPointer<QAction> action = listed_.at(table_->currentIndex().row());
         dismiss();
-        action->trigger();
+        if (action != nullptr) {
+            action->trigger();
+        }
     }
 }
 

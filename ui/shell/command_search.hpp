@@ -27,7 +27,7 @@ private:
     QLineEdit* query_;
     TableModel* model_;
     QTreeView* table_;
-    std::vector<QAction*> listed_;
+    std::vector<QPointer<QAction>> listed_; ///< A menu may be filled again while they are on show.
 };
 
 } // namespace lathe::ui

@@ -8,5 +8,6 @@ class MainWindow;
 void installBenchmarks(MainWindow& window);
 void installInspector(MainWindow& window);
 void installLessons(MainWindow& window);
+void installRerunning(MainWindow& window);
 
 } // namespace lathe::ui

@@ -4,6 +4,7 @@
 
 #include <QSplitter>
 #include <QStackedWidget>
+#include <QTimer>
 
 namespace lathe::ui {
 namespace {
@@ -14,6 +15,10 @@ constexpr const char* layoutKey = "layoutKey"; ///< A property of those that hav
 
 void restoreLayout(QStackedWidget& pages) {
     const QVariantMap states = loadPreference("layout").toMap();
+    auto* pause = new QTimer(&pages);
+    pause->setSingleShot(true);
+    pause->setInterval(500);
+    QObject::connect(pause, &QTimer::timeout, &pages, [&pages] { storeLayout(pages); });
     for (int page = 0; page < pages.count(); ++page) {
         const QList<QSplitter*> splitters = pages.widget(page)->findChildren<QSplitter*>();
         for (qsizetype index = 0; index < splitters.size(); ++index) {
@@ -26,6 +31,7 @@ void restoreLayout(QStackedWidget& pages) {
             if (splitter->restoreState(states.value(key).toByteArray())) {
                 emit splitter->splitterMoved(splitter->sizes().front(), 1);
             }
+            QObject::connect(splitter, &QSplitter::splitterMoved, pause, qOverload<>(&QTimer::start));
         }
     }
 }

@@ -2,8 +2,11 @@
 
 #include "../bench/bench_page.hpp"
 #include "../look/controls.hpp"
+#include "../look/spoken_names.hpp"
+#include "../look/tab_order.hpp"
 #include "../look/theme.hpp"
 #include "../report/report_page.hpp"
+#include "../settings/settings_sheet.hpp"
 #include "../state/errands.hpp"
 #include "../state/preferences.hpp"
 #include "../state/steps.hpp"
@@ -26,9 +29,9 @@
 #include "step_sheet.hpp"
 #include "translations.hpp"
 
+#include <QApplication>
 #include <QDragEnterEvent>
 #include <QFileDialog>
-#include <QGuiApplication>
 #include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
@@ -42,8 +45,12 @@ void prepareApplication() {
     // QApplication hands the user's locale to the C library, where a German one would read "1.5" as 1.
     std::setlocale(LC_NUMERIC, "C");
     installTranslations(QLocale());
+    nameControlsOnFocus();
     const Appearance appearance = loadAppearance();
     Theme::instance().apply(appearance.dark, appearance.percent);
+    QObject::connect(&Theme::instance(), &Theme::changed, qApp, [] {
+        storeAppearance({Theme::instance().dark(), Theme::instance().percent(), loadAppearance().geometry});
+    });
     QGuiApplication::setWindowIcon(QIcon(":/lathe/icons/lathe.svg"));
     QGuiApplication::setApplicationDisplayName("Lathe");
     QGuiApplication::setDesktopFileName("org.lathe.Lathe");
@@ -56,7 +63,8 @@ MainWindow::MainWindow(const std::filesystem::path& file)
       runBar_(new RunBar(*workspace_, *tuning_)), bench_(new BenchPage(*workspace_, *errands_, *steps_)),
       tune_(new TunePage(*workspace_, *tuning_)), timeline_(new TimelinePage(*workspace_, *traces_)),
       report_(new ReportPage(*workspace_, *tuning_)), gallery_(new Gallery(this, workspace_->runner())),
-      stepSheet_(new StepSheet(this, workspace_->runner())), commands_(new CommandSearch(this, *menuBar())) {
+      stepSheet_(new StepSheet(this, workspace_->runner())), commands_(new CommandSearch(this, *menuBar())),
+      settings_(new SettingsSheet(this)) {
     Document* document = &workspace_->document();
     if (file.empty()) {
         document->openLatest();
@@ -120,6 +128,8 @@ MainWindow::MainWindow(const std::filesystem::path& file)
     installBenchmarks(*this);
     installInspector(*this);
     installLessons(*this);
+    installRerunning(*this);
+    addTabCommands(tabMenu_);
 
     restoreLayout(*pages_);
     setAcceptDrops(true);
@@ -150,11 +160,25 @@ void MainWindow::showPage(QWidget& page) {
     pages_->setCurrentWidget(&page);
 }
 
+QWidget& MainWindow::focusScope() {
+    for (QObject* child : children()) {
+        if (auto* sheet = dynamic_cast<Sheet*>(child); sheet != nullptr && sheet->isVisible()) {
+            return *sheet;
+        }
+    }
+    return *this;
+}
+
+bool MainWindow::focusNextPrevChild(bool next) {
+    moveFocus(focusScope(), next);
+    return true;
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
     // Nothing is asked: unsaved edits stay in their draft, and come back with their experiment.
     storeAppearance({Theme::instance().dark(), Theme::instance().percent(), saveGeometry()});
     storeLayout(*pages_);
-    storePreference("timeout", workspace_->timeout());
+
     QMainWindow::closeEvent(event);
 }
 

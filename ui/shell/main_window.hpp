@@ -19,6 +19,7 @@ class Errands;
 class Gallery;
 class ReportPage;
 class RunBar;
+class Sheet;
 class StepSheet;
 class Steps;
 class TimelinePage;
@@ -55,6 +56,7 @@ public:
     void showPage(QWidget& page);
 
 protected:
+    bool focusNextPrevChild(bool next) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
@@ -64,11 +66,15 @@ private:
     void addFileMenu();
     void addEditMenu();
     void addRunMenu();
+    void addTimeLimits(QMenu* menu);
     void addViewMenu(QBoxLayout* modeBar);
+    void addTabCommands(QMenu* menu);
     void addHelpMenu();
     void addMode(QMenu* menu, QBoxLayout* modeBar, const QString& name, const QString& icon, const QString& key,
                  QWidget* page);
 
+    /// The sheet on show, or else the window.
+    [[nodiscard]] QWidget& focusScope();
     void showTitle();
     void askToOpen();
     void askToSaveAs();
@@ -89,7 +95,9 @@ private:
     Gallery* gallery_;
     StepSheet* stepSheet_;
     CommandSearch* commands_;
+    Sheet* settings_;
     QMenu* runMenu_ = nullptr;
+    QMenu* tabMenu_ = nullptr;
     QAction* stop_ = nullptr;
 };
 

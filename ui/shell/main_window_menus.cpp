@@ -8,6 +8,7 @@
 #include "../help/help_window.hpp"
 #include "../look/controls.hpp"
 #include "../look/icons.hpp"
+#include "../look/tab_order.hpp"
 #include "../report/report_page.hpp"
 #include "../state/activity.hpp"
 #include "../state/preferences.hpp"
@@ -22,11 +23,14 @@
 #include "command_search.hpp"
 #include "gallery.hpp"
 #include "main_window.hpp"
+#include "recent_menu.hpp"
 #include "run_bar.hpp"
 #include "step_sheet.hpp"
 
-#include <QActionGroup>
+#include <lathe/base/directories.hpp>
+
 #include <QMenuBar>
+#include <QMessageBox>
 #include <QStackedWidget>
 #include <QToolButton>
 
@@ -63,6 +67,7 @@ void MainWindow::addFileMenu() {
     addCommand(menu, Tr::tr("&Blank kernel"), {"Ctrl+Shift+N"}, [document] { document->openBlank(); });
     addCommand(menu, Tr::tr("O&perations…"), {"Ctrl+Shift+O"}, [this] { gallery_->presentOps(); });
     addCommand(menu, Tr::tr("&Open…"), {"Ctrl+O"}, [this] { askToOpen(); });
+    menu->addMenu(new RecentMenu(*document, this));
     menu->addSeparator();
     addCommand(menu, Tr::tr("&Save"), {"Ctrl+S"}, [this, document] {
         emit workspace_->typingWanted();
@@ -71,6 +76,10 @@ void MainWindow::addFileMenu() {
     addCommand(menu, Tr::tr("Save &as…"), {"Ctrl+Shift+S"}, [this] { askToSaveAs(); });
     addCommand(menu, Tr::tr("&Discard unsaved edits"), {}, [document] { document->revert(); });
     addCommand(menu, Tr::tr("&Export the program, tuning, trace or report…"), {"Ctrl+E"}, [this] { askToExport(); });
+    menu->addSeparator();
+    addCommand(menu, Tr::tr("Se&ttings…"), {"Ctrl+,"}, [this] {
+        settings_->present();
+    })->setData(Tr::tr("preferences options font tab width cache storage", "Other words that find the settings"));
     menu->addSeparator();
     addCommand(menu, Tr::tr("&Quit"), {"Ctrl+Q"}, [this] { close(); });
 }
@@ -85,12 +94,12 @@ void MainWindow::addEditMenu() {
         });
     };
     FindBar* bar = &bench_->editors().findBar();
-    // Outside Bench, and in the tensor viewer, only the experiment's own text is changed.
+    // Outside Bench, and in its form and its tensor viewer, only the experiment's own text is changed.
     const auto retrace = [&](const QString& text, const QString& key, void (CodeEditor::*act)()) {
         addCommand(menu, text, {key}, [this, act] {
             const EditorTabs& editors = bench_->editors();
             if (editors.current() != nullptr) {
-                const bool editing = bench_->isVisible() && !bench_->tensors().isAncestorOf(focusWidget());
+                const bool editing = bench_->isVisible() && !bench_->editsExperiment(focusWidget());
                 std::invoke(act, editing ? editors.current()
                                          : editors.editorOf(workspace_->document().experimentFile().name));
             }
@@ -153,18 +162,30 @@ void MainWindow::addRunMenu() {
     menu->addSeparator();
     addCommand(menu, Tr::tr("Pin or unpin as &baseline"), {}, [drawer] { drawer->togglePin(); });
 
-    QMenu* limits = menu->addMenu(Tr::tr("&Time limit for a launch"));
-    auto* group = new QActionGroup(this);
-    const int remembered = loadPreference("timeout").toInt();
+    menu->addSeparator();
+    runBar_->addChoicesTo(*menu);
+    addTimeLimits(menu->addMenu(Tr::tr("&Time limit for a launch")));
+}
+
+void MainWindow::addTimeLimits(QMenu* menu) {
     for (const int seconds : {2, Workspace::defaultTimeout, 60, 600}) {
-        QAction* limit = group->addAction(addCommand(limits, Tr::plural("%1 second(s)", seconds), {},
-                                                     [workspace, seconds] { workspace->setTimeout(seconds); }));
+        QAction* limit = addCommand(menu, Tr::plural("%1 second(s)", seconds), {}, [seconds] {
+            Settings settings = loadSettings();
+            settings.timeoutSeconds = seconds;
+            storeSettings(settings);
+        });
         limit->setCheckable(true);
-        if (seconds == remembered || (seconds == Workspace::defaultTimeout && group->checkedAction() == nullptr)) {
-            limit->trigger();
-        }
+        limit->setData(seconds);
     }
-} // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the window owns the group.
+    const auto follow = [this, menu](const Settings& settings) {
+        workspace_->setTimeout(settings.timeoutSeconds);
+        for (QAction* limit : menu->actions()) {
+            limit->setChecked(limit->data() == settings.timeoutSeconds);
+        }
+    };
+    connect(&SettingsWatcher::instance(), &SettingsWatcher::changed, this, follow);
+    follow(loadSettings());
+}
 
 void MainWindow::addViewMenu(QBoxLayout* modeBar) {
     QMenu* menu = menuBar()->addMenu(Tr::tr("&View"));
@@ -174,8 +195,11 @@ void MainWindow::addViewMenu(QBoxLayout* modeBar) {
     addMode(menu, modeBar, Tr::tr("&Report"), "report", "Ctrl+4", report_);
     addMode(menu, modeBar, Tr::tr("&Devices"), "devices", "Ctrl+5", new DevicesPage(workspace_->runner()));
     menu->addSeparator();
+    tabMenu_ = menu->addMenu(Tr::tr("Sho&w"));
     addCommand(menu, Tr::tr("Tensors or &assembly"), {"Ctrl+Shift+A"}, [this] { bench_->toggleAssembly(); });
     addCommand(menu, Tr::tr("&Search commands…"), {"Ctrl+K"}, [this] { commands_->present(); });
+    addCommand(menu, Tr::tr("Next &control"), {"Ctrl+M"}, [this] { moveFocus(focusScope(), true); });
+    addCommand(menu, Tr::tr("&Previous control"), {"Ctrl+Shift+M"}, [this] { moveFocus(focusScope(), false); });
     menu->addSeparator();
 
     Theme* theme = &Theme::instance();
@@ -191,6 +215,21 @@ void MainWindow::addViewMenu(QBoxLayout* modeBar) {
     connect(themeButton, &QToolButton::clicked, toggle, &QAction::trigger);
     modeBar->addStretch();
     modeBar->addWidget(themeButton, 0, Qt::AlignHCenter);
+    QToolButton* settingsButton = makeIconButton("settings", Tr::tr("Settings (Ctrl+,)"));
+    connect(settingsButton, &QToolButton::clicked, settings_, &Sheet::present);
+    modeBar->addWidget(settingsButton, 0, Qt::AlignHCenter);
+}
+
+void MainWindow::addTabCommands(QMenu* menu) {
+    for (QTabWidget* tabs : std::initializer_list<QTabWidget*>{&bench_->evidence(), &bench_->drawer()}) {
+        menu->addSeparator();
+        for (int index = 0; index < tabs->count(); ++index) {
+            connect(menu->addAction(tabs->tabText(index)), &QAction::triggered, this, [this, tabs, index] {
+                showPage(*bench_);
+                tabs->setCurrentIndex(index);
+            });
+        }
+    }
 }
 
 void MainWindow::addHelpMenu() {
@@ -206,6 +245,18 @@ void MainWindow::addHelpMenu() {
     addCommand(menu, Tr::tr("&Tutorial"), {}, [visit] { visit("tutorial.md"); });
     addCommand(menu, Tr::tr("&Keys"), {}, [visit] { visit("window.md#keys"); });
     addCommand(menu, Tr::tr("T&roubleshooting"), {}, [visit] { visit("troubleshooting.md"); });
+    menu->addSeparator();
+    addCommand(menu, Tr::tr("&About Lathe"), {}, [this] {
+        auto* about = new QMessageBox(QMessageBox::NoIcon, Tr::tr("About"),
+                                      Tr::tr("Lathe %1, a workbench for compute kernels.").arg(toQt(version())),
+                                      QMessageBox::Close, this);
+        about->setInformativeText(Tr::tr("Its source is under the MIT licence. This program links QScintilla, and so "
+                                         "is under GPL-3. It runs on Qt %1.")
+                                      .arg(qVersion()));
+        about->setIconPixmap(windowIcon().pixmap(scaled(56)));
+        about->setAttribute(Qt::WA_DeleteOnClose);
+        about->open();
+    }); // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it deletes itself.
 }
 
 void MainWindow::addMode(QMenu* menu, QBoxLayout* modeBar, const QString& name, const QString& icon, const QString& key,

@@ -11,6 +11,7 @@
 
 #include <QAction>
 #include <QComboBox>
+#include <QMenu>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QStandardItemModel>
@@ -34,6 +35,23 @@ QString captionOf(const Hardware& device, const std::vector<Hardware>& all) {
            shortened(toQt(device.name), 34 - static_cast<int>(host.size()));
 }
 
+void listChoices(QMenu& menu, QComboBox& picker) {
+    menu.clear();
+    for (int index = 0; index < picker.count(); ++index) {
+        QAction* action = menu.addAction(plainCaption(picker.itemText(index)));
+        action->setCheckable(true);
+        action->setChecked(index == picker.currentIndex());
+        action->setEnabled(picker.model()->index(index, 0).flags().testFlag(Qt::ItemIsEnabled));
+        // By its data, since devices may come and go while the menu is open.
+        QObject::connect(action, &QAction::triggered, &picker, [&picker, data = picker.itemData(index)] {
+            if (const int found = picker.findData(data); found >= 0) {
+                picker.setCurrentIndex(found);
+                emit picker.activated(found);
+            }
+        });
+    }
+}
+
 } // namespace
 
 RunBar::RunBar(Workspace& workspace, Tuning& tuning)
@@ -49,8 +67,19 @@ RunBar::RunBar(Workspace& workspace, Tuning& tuning)
     QToolButton* commands = makeIconButton("search", Tr::tr("Search commands (Ctrl+K)"));
     devices_->setPlaceholderText(Tr::tr("Looking for devices…"));
     progress_->setTextVisible(false);
-    progress_->setFixedWidth(90);
+    progress_->setFixedWidth(56);
     activity_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+
+    // Its size does not follow what it says, so that no button moves when work starts.
+    auto* status = new QWidget;
+    status->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    status->setMinimumWidth(140);
+    makeRow(status)->addWidget(activity_, 1);
+    status->layout()->addWidget(progress_);
+    devices_->setMinimumWidth(200);
+    setMinimumWidth(640); // In place of the layout's, which would widen the window before anything could shrink.
+    letShrink(runAll);
+    letShrink(stop_);
 
     QHBoxLayout* layout = makeRow(this, {10, 5, 10, 8});
     layout->addWidget(experiment_);
@@ -60,8 +89,7 @@ RunBar::RunBar(Workspace& workspace, Tuning& tuning)
     layout->addWidget(run);
     layout->addWidget(runAll);
     layout->addWidget(stop_);
-    layout->addWidget(activity_, 1);
-    layout->addWidget(progress_);
+    layout->addWidget(status, 1);
     layout->addWidget(commands);
 
     connect(experiment_, &QPushButton::clicked, this, &RunBar::galleryRequested);
@@ -89,6 +117,7 @@ RunBar::RunBar(Workspace& workspace, Tuning& tuning)
         progress_->setMaximum(fraction < 0 ? 0 : 100);
         progress_->setValue(static_cast<int>(100 * fraction));
     });
+    connect(&Theme::instance(), &Theme::changed, this, &RunBar::fit, Qt::QueuedConnection);
     variants_->hide();
     showActivity();
 }
@@ -98,6 +127,35 @@ void RunBar::addButton(QAction& action, const QString& icon) {
     connect(button, &QPushButton::clicked, &action, &QAction::trigger);
     auto* row = static_cast<QBoxLayout*>(layout());
     row->insertWidget(row->indexOf(stop_), button);
+    letShrink(button);
+}
+
+void RunBar::letShrink(QPushButton* button) {
+    button->setAccessibleName(button->text().trimmed());
+    button->setToolTip(QString("%1 (%2)").arg(button->accessibleName(), button->toolTip()));
+    shrinkable_.push_back(button);
+}
+
+void RunBar::fit() {
+    for (QPushButton* button : shrinkable_) {
+        button->setText(" " + button->accessibleName());
+    }
+    for (QPushButton* button : shrinkable_) {
+        if (layout()->minimumSize().width() > width()) {
+            button->setText({});
+        }
+    }
+}
+
+void RunBar::resizeEvent(QResizeEvent* /*event*/) {
+    fit();
+}
+
+void RunBar::addChoicesTo(QMenu& menu) {
+    for (QComboBox* picker : {devices_, variants_}) {
+        QMenu* choices = menu.addMenu(picker->accessibleName());
+        connect(choices, &QMenu::aboutToShow, this, [choices, picker] { listChoices(*choices, *picker); });
+    }
 }
 
 void RunBar::follow(Activity& activity) {
@@ -151,6 +209,7 @@ void RunBar::showSetup() {
     }
     variants_->setCurrentIndex(std::max(variants_->findData(toQt(workspace_.choices().variant)), 0));
     variants_->setVisible(variants.size() > 1);
+    fit();
 }
 
 void RunBar::showActivity() {

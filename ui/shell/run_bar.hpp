@@ -5,6 +5,7 @@
 
 class QComboBox;
 class QLabel;
+class QMenu;
 class QProgressBar;
 class QPushButton;
 
@@ -21,12 +22,20 @@ public:
 
     void addButton(QAction& action, const QString& icon);
     void follow(Activity& activity);
+    /// Adds a submenu for each picker.
+    void addChoicesTo(QMenu& menu);
 
 signals:
     void galleryRequested();
     void commandsRequested();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
+    /// Leaves only the icons of as many buttons as it takes to fit the window.
+    void fit();
+    void letShrink(QPushButton* button);
     void showSetup();
     void showActivity();
 
@@ -39,6 +48,7 @@ private:
     QLabel* activity_;
     QProgressBar* progress_;
     std::vector<Activity*> activities_;
+    std::vector<QPushButton*> shrinkable_; ///< The first loses its text first.
 };
 
 } // namespace lathe::ui

@@ -1,6 +1,7 @@
 #include "sheet.hpp"
 
 #include "../look/controls.hpp"
+#include "../look/tab_order.hpp"
 #include "../look/theme.hpp"
 
 #include <QKeyEvent>
@@ -16,6 +17,12 @@ Sheet::Sheet(QWidget* window, QSize most) : QWidget(window), panel_(makeFrame("s
 
 void Sheet::present() {
     if (!isVisible()) {
+        // Each would otherwise need an Escape of its own, and hand the focus to the one below.
+        for (QObject* sibling : parent()->children()) {
+            if (auto* other = dynamic_cast<Sheet*>(sibling)) {
+                other->dismiss();
+            }
+        }
         focusBefore_ = window()->focusWidget();
     }
     cover();
@@ -44,6 +51,11 @@ bool Sheet::eventFilter(QObject* watched, QEvent* event) {
         cover();
     }
     return false;
+}
+
+bool Sheet::focusNextPrevChild(bool next) {
+    moveFocus(*this, next);
+    return true;
 }
 
 void Sheet::paintEvent(QPaintEvent* /*event*/) {

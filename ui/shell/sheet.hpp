@@ -20,6 +20,8 @@ protected:
     [[nodiscard]] QFrame* panel() const { return panel_; }
 
     bool eventFilter(QObject* watched, QEvent* event) override;
+    /// Tab stays within the sheet.
+    bool focusNextPrevChild(bool next) override;
     void paintEvent(QPaintEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;

@@ -26,6 +26,34 @@ void storeAppearance(const Appearance& appearance) {
     file.setValue("geometry", appearance.geometry);
 }
 
+SettingsWatcher& SettingsWatcher::instance() {
+    static SettingsWatcher watcher;
+    return watcher;
+}
+
+Settings loadSettings() {
+    const QSettings file = settings();
+    const auto number = [&](const QString& name, int usual, int least, int most) {
+        const int kept = file.value(name).toInt();
+        return kept >= least && kept <= most ? kept : usual;
+    };
+    const Settings usual;
+    return {number("code_pixels", usual.codePixels, Settings::leastCodePixels, Settings::mostCodePixels),
+            number("tab_width", usual.tabWidth, 1, Settings::mostTabWidth), file.value("wrap_lines").toBool(),
+            file.value("run_after_edits").toBool(),
+            number("timeout", usual.timeoutSeconds, 1, Settings::mostTimeoutSeconds)};
+}
+
+void storeSettings(const Settings& chosen) {
+    QSettings file = settings();
+    file.setValue("code_pixels", chosen.codePixels);
+    file.setValue("tab_width", chosen.tabWidth);
+    file.setValue("wrap_lines", chosen.wrapsLines);
+    file.setValue("run_after_edits", chosen.runsAfterEdits);
+    file.setValue("timeout", chosen.timeoutSeconds);
+    emit SettingsWatcher::instance().changed(chosen);
+}
+
 QVariant loadPreference(const QString& name) {
     return settings().value(name);
 }
@@ -49,6 +77,10 @@ void addRecentExperiment(const std::filesystem::path& path) {
     paths.removeAll(toQt(path.string()));
     paths.prepend(toQt(path.string()));
     file.setValue("recent", paths.mid(0, most));
+}
+
+void forgetRecentExperiments() {
+    settings().remove("recent");
 }
 
 } // namespace lathe::ui

@@ -124,6 +124,7 @@ QLayout* AxisBar::makeSlider(std::size_t axis) {
     auto* number = withRole(new QSpinBox, "axis");
     slider->setObjectName(Tr::tr("axis %1").arg(axis));
     slider->setAccessibleName(slider->objectName());
+    number->setAccessibleName(slider->objectName());
     slider->setMaximum(last);
     slider->setPageStep(1 + last / 16);
     number->setMaximum(last);

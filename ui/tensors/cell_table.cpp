@@ -29,6 +29,8 @@ Place placeOf(const QModelIndex& index) {
 CellTable::CellTable() : model_(new PlaneModel(this)) {
     setModel(model_);
     withRole(this, "cells");
+    setAccessibleName(Tr::tr("The tensor's elements"));
+    setTabKeyNavigation(false);
     setSelectionMode(QAbstractItemView::ContiguousSelection);
     setEditTriggers(DoubleClicked | EditKeyPressed | AnyKeyPressed);
     setCornerButtonEnabled(false);

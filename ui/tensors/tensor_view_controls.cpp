@@ -85,6 +85,7 @@ QWidget* TensorView::makeComparisonBar() {
     rivalPicker_->setIconSize({scaled(12), scaled(12)});
     adopt_->setIcon(themedIcon("adopt"));
     adopt_->setObjectName(menu_->adopt->text());
+    adopt_->setAccessibleName(menu_->adopt->text());
     adopt_->setToolTip(menu_->adopt->toolTip());
     worst_->setToolTip(menu_->worst->toolTip());
     row->addWidget(measure_);
