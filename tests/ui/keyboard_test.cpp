@@ -117,6 +117,18 @@ private slots:
                         "two rows");
     }
 
+    void aMessageWrapsToTheEditorsWidth() {
+        const char* message = "a warp's read of tile has 32-way bank conflicts: it takes 32 passes where 1 would do";
+        CodeEditor editor(Dialect::cuda, "int i;\n");
+        editor.resize(1000, 200);
+        editor.show();
+        editor.showDiagnostics({{.line = 1, .message = message}});
+        QCOMPARE(editor.annotation(0).trimmed(), message);
+        editor.resize(300, 200);
+        Driver::waitFor([&] { return editor.annotation(0).count('\n') >= 2; }, "three lines");
+        QCOMPARE(editor.annotation(0).simplified(), message);
+    }
+
     void theFormFollowsTheEditor() {
         Driver user;
         user.settle();

@@ -28,7 +28,7 @@ constexpr int noteGap = 12;
 
 /// Scintilla breaks no annotation by itself.
 QString wrapped(const QString& message, int letters) {
-    const QRegularExpression line(QString(R"(\S.{0,%1}(?=\s|$)|\S+)").arg(std::max(letters, 24)));
+    const QRegularExpression line(QString(R"(\S.{0,%1}(?=\s|$)|\S+)").arg(std::max(letters, 20)));
     QStringList lines;
     for (const QRegularExpressionMatch& match : line.globalMatch(message)) {
         lines << "  " + match.captured() + "  ";
@@ -138,6 +138,7 @@ void CodeEditor::fitMargin() {
     setMarginWidth(0, QString::number(std::max(lines(), 99)) + "00");
     setMarginWidth(noteMargin, noteGap + static_cast<int>(SendScintilla(SCI_TEXTWIDTH, plainNoteStyle,
                                                                         qUtf8Printable(widestNote_))));
+    wrapMessages();
 }
 
 void CodeEditor::showMarginNotes(const std::vector<MarginNote>& notes) {
@@ -205,13 +206,31 @@ void CodeEditor::showDiagnostics(const std::vector<Diagnostic>& diagnostics) {
     }
     for (const auto& entry : gravest) {
         constexpr int longest = 160;
-        const int taken = marginWidth(0) + marginWidth(noteMargin) +
-                          static_cast<int>(SendScintilla(SCI_TEXTWIDTH, STYLE_DEFAULT, " ")) * indentation(entry.first);
-        const int letter = static_cast<int>(SendScintilla(SCI_TEXTWIDTH, firstMessageStyle, "n"));
-        const int letters = isVisible() ? (width() - taken) / std::max(letter, 1) : longest;
-        annotate(entry.first, wrapped(toQt(entry.second->message).left(longest), letters),
+
+        annotate(entry.first, toQt(entry.second->message).left(longest),
                  firstMessageStyle + static_cast<int>(entry.second->severity));
     }
+    annotated_ = !gravest.empty();
+    wrapMessages();
+}
+
+void CodeEditor::wrapMessages() {
+    const auto widthOf = [this](int style, const char* text) {
+        return static_cast<int>(SendScintilla(SCI_TEXTWIDTH, style, text));
+    };
+    for (int line = 0; annotated_ && line < lines(); ++line) {
+        if (SendScintilla(SCI_ANNOTATIONGETLINES, line) > 0) {
+            const int room =
+                width() - marginWidth(0) - marginWidth(noteMargin) - indentation(line) * widthOf(STYLE_DEFAULT, " ");
+            const auto style = static_cast<int>(SendScintilla(SCI_ANNOTATIONGETSTYLE, line));
+            annotate(line, wrapped(annotation(line).simplified(), room / std::max(widthOf(style, "n"), 1)), style);
+        }
+    }
+}
+
+void CodeEditor::resizeEvent(QResizeEvent* event) {
+    QsciScintilla::resizeEvent(event);
+    wrapMessages();
 }
 
 void CodeEditor::underline(const Diagnostic& diagnostic, int line) {

@@ -52,11 +52,13 @@ signals:
 protected:
     void keyPressEvent(QKeyEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     bool viewportEvent(QEvent* event) override;
 
 private:
     void restyle();
     void fitMargin();
+    void wrapMessages();
     void indentAfter(int character);
     void underline(const Diagnostic& diagnostic, int line);
 
@@ -66,6 +68,7 @@ private:
     QString widestNote_;
     bool byteOrderMark_ = false;
     bool replacing_ = false;
+    bool annotated_ = false;
 };
 
 } // namespace lathe::ui

@@ -1,6 +1,7 @@
 #include "tensor_window.hpp"
 
 #include "../look/controls.hpp"
+#include "../look/tab_order.hpp"
 #include "../look/theme.hpp"
 #include "../shell/notice_bar.hpp"
 #include "../state/strings.hpp"
@@ -320,6 +321,11 @@ void TensorWindow::listRivals() {
     }
     rivals.push_back({anotherRival, Tr::tr("Another file…")});
     view_->setRivals(rivals, rival_ ? fileRival : noRival);
+}
+
+bool TensorWindow::focusNextPrevChild(bool next) {
+    moveFocus(*this, next);
+    return true;
 }
 
 void TensorWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -42,6 +42,7 @@ signals:
     void chosen(const lathe::ui::TensorSource& source, const lathe::HostTensor& tensor);
 
 protected:
+    bool focusNextPrevChild(bool next) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
