@@ -77,6 +77,7 @@ struct Passes {
         }
     }
 
+    // NOLINTBEGIN(clang-analyzer-core.NullDereference): it takes what a lambda captures under OpenMP for null.
     // The same for contiguous elements. The passes that only compute also fetch the inputs `ahead` further on.
     [[gnu::always_inline]] Peak find_peak(std::size_t first, std::size_t end, std::size_t ahead) const {
         Lanes<T> largest(minus_infinity<T>);
@@ -123,6 +124,7 @@ struct Passes {
     [[gnu::always_inline]] void finish(std::size_t first, std::size_t end, Peak peak, Scaling by) const {
         each_inside<T>(first, end, [&](std::size_t i) { finish(i, peak.largest, peak.pivot, by.factor, by.mean); });
     }
+    // NOLINTEND(clang-analyzer-core.NullDereference)
 };
 
 /// Each pass goes over all the rows before the next begins: the steps for one row wait for each other, and those for
