@@ -93,6 +93,24 @@ private slots:
         QCOMPARE(user.editor().contents(), kernelWith("3"));
     }
 
+    void editsThatCannotBeKeptHoldTheirWindowOpen() {
+        Driver user(file_);
+        user.settle();
+        fs::remove_all(Drafts::directory());
+        write_file(Drafts::directory(), {"in the way"});
+        user.edit("= 1", "= 3");
+        user.document().open(firstExample());
+        user.document().openBlank();
+        user.settle();
+        QCOMPARE(user.editor().contents(), kernelWith("3"));
+        QVERIFY(!user.window().close());
+        QVERIFY(user.says("Save your edits before closing"));
+        user.press("Ctrl+S");
+        user.settle();
+        QCOMPARE(readIfPresent(file_), kernelWith("3"));
+        QVERIFY(user.window().close());
+    }
+
     void twoWindowsKeepSeparateDrafts() {
         {
             Driver first(file_);

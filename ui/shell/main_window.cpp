@@ -176,6 +176,20 @@ bool MainWindow::focusNextPrevChild(bool next) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     // Nothing is asked: unsaved edits stay in their draft, and come back with their experiment.
+    try {
+        // That draft is written after the window has gone, so one is tried now.
+        Drafts trial;
+        const Manuscript& manuscript = workspace_->document().manuscript();
+        trial.keep(manuscript);
+        trial.keep({manuscript.path});
+    } catch (const std::exception& error) {
+        emit workspace_->noticed({"file",
+                                  Tr::tr("Save your edits before closing. %1").arg(toSentence(error.what())),
+                                  true,
+                                  {{Tr::tr("Discard them"), [this] { workspace_->document().revert(); }}}});
+        event->ignore();
+        return;
+    }
     storeAppearance({Theme::instance().dark(), Theme::instance().percent(), saveGeometry()});
     storeLayout(*pages_);
 

@@ -15,6 +15,13 @@ namespace {
 
 enum DocumentTopic { comparingWithDisk };
 
+/// Throws when the edits would be lost, which keeps their experiment open.
+void leave(Drafts& drafts, const Manuscript& manuscript) {
+    if (manuscript.modified()) {
+        drafts.keep(manuscript);
+    }
+}
+
 } // namespace
 
 Document::Document() : watcher_(new QFileSystemWatcher(this)) {
@@ -40,7 +47,8 @@ Document::~Document() {
 
 void Document::open(const fs::path& path) {
     keepDraft();
-    lane_.post([this, path, orExample = !isOpen()](const auto&) {
+    lane_.post([this, path, orExample = !isOpen(), left = manuscript_](const auto&) {
+        leave(drafts_, left);
         try {
             const std::vector<fs::path> taught = lessons::lessons_at(path);
             if (std::error_code unreadable; taught.empty() && fs::is_directory(path, unreadable)) {
@@ -78,7 +86,8 @@ void Document::openLatest() {
 
 void Document::openUnsaved(const Manuscript& manuscript) {
     keepDraft();
-    lane_.post([this, manuscript](const auto&) -> Lane::Reply {
+    lane_.post([this, manuscript, left = manuscript_](const auto&) -> Lane::Reply {
+        leave(drafts_, left);
         addRecentExperiment(manuscript.path);
         return [this, manuscript] { show(manuscript); };
     });
@@ -86,7 +95,8 @@ void Document::openUnsaved(const Manuscript& manuscript) {
 
 void Document::openImported(const Manuscript& manuscript) {
     keepDraft();
-    lane_.post([this, manuscript](const auto&) -> Lane::Reply {
+    lane_.post([this, manuscript, left = manuscript_](const auto&) -> Lane::Reply {
+        leave(drafts_, left);
         const auto drafted = Drafts::experiments();
         if (!fs::exists(manuscript.path) && std::count(drafted.begin(), drafted.end(), manuscript.path) == 0) {
             drafts_.keep(manuscript);
