@@ -15,15 +15,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-# On the CPU, PyTorch would otherwise get fresh small pages for every output, and mostly time page faults.
-os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
-M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
-ctypes.CDLL(None).mallopt(M_MMAP_MAX, 0)
-ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, -1)
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # Huge pages for PyTorch on the CPU, as Lathe has.
 # Its idle threads would otherwise spin through the first 200 ms of Lathe's turn.
 os.environ.setdefault("KMP_BLOCKTIME", "2")
 
@@ -58,6 +55,18 @@ class Result:
     ours: list[float]  # for each of Lathe's devices
 
 
+@contextmanager
+def reused_memory() -> Iterator[None]:
+    """On the CPU, PyTorch would otherwise get fresh pages for every output, and mostly time page faults."""
+    libc = ctypes.CDLL(None)
+    trim_threshold, most_mappings = -1, -4  # glibc's M_TRIM_THRESHOLD and M_MMAP_MAX
+    libc.mallopt(trim_threshold, -1)
+    libc.mallopt(most_mappings, 0)
+    yield
+    libc.mallopt(most_mappings, 65536)
+    libc.malloc_trim(0)
+
+
 def prepared(case: Case, tensors: list[torch.Tensor]) -> Callable[[], tuple[torch.Tensor, ...]]:
     """PyTorch's call. For a gradient, the forward pass is done beforehand, and is not timed."""
     if not case.gradient:
@@ -78,7 +87,7 @@ def require_close(case: Case, lathe: Lathe, file: str, reference: torch.Tensor) 
 def medians(timers: list[Timer], rounds: int) -> list[float]:
     """The order turns every round, so that a drifting clock or a busy neighbour costs all alike."""
     batch_ms = 40
-    repeats = [max(1, round(batch_ms / min(timer(1), timer(1)))) for timer in timers]
+    repeats = [max(1, round(batch_ms / min(timer(1) for _ in range(4)))) for timer in timers]
     samples: list[list[float]] = [[] for _ in timers]
     for turn in range(rounds):
         for side in range(turn, turn + len(timers)):
@@ -115,7 +124,9 @@ def measure(case: Case, devices: list[Lathe], where: str, rounds: int) -> Result
             torch.cuda.synchronize()
         return 1000 * (time.perf_counter() - start) / repeats
 
-    peer, *ours = (moved / ms / 1e6 for ms in medians([time_peer, *(lathe.time for lathe in devices)], rounds))
+    with reused_memory():
+        times = medians([time_peer, *(lathe.time for lathe in devices)], rounds)
+    peer, *ours = (moved / ms / 1e6 for ms in times)
     return Result(case.name, peer, ours)
 
 
