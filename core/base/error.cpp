@@ -23,4 +23,9 @@ Error Error::within(std::string_view context) const {
     return wider;
 }
 
+std::string newer_format(std::string_view subject, double found, double known) {
+    return fmt::format("{} has format {}, and this version of Lathe reads format {}; update Lathe", subject, found,
+                       known);
+}
+
 } // namespace lathe

@@ -45,4 +45,7 @@ private:
     std::optional<DriverStatus> status_;
 };
 
+/// The cause for refusing what a later release stored: "`subject` has format 2, and this version of Lathe reads…".
+[[nodiscard]] std::string newer_format(std::string_view subject, double found, double known);
+
 } // namespace lathe

@@ -249,8 +249,7 @@ BenchmarkResult decode_benchmark(std::string_view text) {
             refuse("it is no result of 'lathe bench'");
         }
         if (const auto format = json.at("format").get<double>(); format > benchmark_format) {
-            refuse(fmt::format("it has format {}, and this version of Lathe reads format {}; update Lathe", format,
-                               benchmark_format));
+            refuse(newer_format("it", format, benchmark_format));
         }
         if (json.at("cases").size() > max_benchmark_cases) {
             refuse("a result may have at most " + format_count(max_benchmark_cases, "case"));

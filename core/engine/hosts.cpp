@@ -25,9 +25,7 @@ std::vector<std::string> decode_hosts(std::string_view text) {
         return true;
     });
     if (const double format = object.at("format"); format > hosts_format) {
-        throw Error(ErrorCategory::storage,
-                    fmt::format("it has format {}, and this version of Lathe reads format {}; update Lathe", format,
-                                hosts_format));
+        throw Error(ErrorCategory::storage, newer_format("it", format, hosts_format));
     }
     std::vector<std::string> hosts;
     for (const std::string& host : object.at("hosts").get<std::vector<std::string>>()) {

@@ -17,8 +17,7 @@ void require_format(const TomlField& root) {
     }
     const std::int64_t format = field->natural_number();
     if (format > experiment_format) {
-        field->fail(fmt::format("the file has format {}, and this version of Lathe reads format {}; update Lathe",
-                                format, experiment_format));
+        field->fail(newer_format("the file", static_cast<double>(format), experiment_format));
     }
     if (format != experiment_format) {
         field->fail(fmt::format("there is no format {}; write 'format = {}'", format, experiment_format));

@@ -18,10 +18,7 @@ constexpr std::uintmax_t max_file_bytes = 1U << 16U;
 
 class NewerFormat : public Error {
 public:
-    explicit NewerFormat(double format)
-        : Error(ErrorCategory::storage,
-                fmt::format("it has format {}, and this version of Lathe reads format {}; update Lathe", format,
-                            peaks_format)) {}
+    explicit NewerFormat(double format) : Error(ErrorCategory::storage, newer_format("it", format, peaks_format)) {}
 };
 
 [[noreturn]] void refuse(std::string_view cause) {

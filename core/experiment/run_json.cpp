@@ -45,9 +45,7 @@ void to_json(nlohmann::json& json, const Run& run) {
 
 void from_json(const nlohmann::json& json, Run& run) {
     if (const int format = json.value("format", run_format); format > run_format) {
-        throw Error(ErrorCategory::storage,
-                    fmt::format("the run has format {}, and this version of Lathe reads format {}; update Lathe",
-                                format, run_format));
+        throw Error(ErrorCategory::storage, newer_format("the run", format, run_format));
     }
     Run& value = run;
     LATHE_FOR_EACH(LATHE_JSON_READ, LATHE_RUN_MEMBERS)

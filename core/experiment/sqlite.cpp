@@ -69,8 +69,7 @@ bool Connection::needs_schema(const Layout& layout) const {
     header.step();
     const std::int64_t version = header.integer(0);
     if (version > layout.format) {
-        fail(fmt::format("it has format {}, and this version of Lathe reads format {}; update Lathe", version,
-                         layout.format));
+        fail(newer_format("it", static_cast<double>(version), static_cast<double>(layout.format)));
     }
     const bool empty = version == 0 && header.integer(2) == 0;
     if (!empty && (version != layout.format || header.integer(1) != layout.application_id)) {

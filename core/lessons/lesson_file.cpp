@@ -46,8 +46,7 @@ void require_format(const TomlField& root) {
         field.value_or(root).fail(fmt::format("the file must start with 'format = {}'", lesson_format));
     }
     if (field->natural_number() > lesson_format) {
-        field->fail(fmt::format("the lesson has format {}, and this version of Lathe reads format {}; update Lathe",
-                                field->natural_number(), lesson_format));
+        field->fail(newer_format("the lesson", static_cast<double>(field->natural_number()), lesson_format));
     }
 }
 
