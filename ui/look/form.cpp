@@ -1,38 +1,21 @@
 #include "form.hpp"
 
 #include "controls.hpp"
-#include "icons.hpp"
+#include "field_control.hpp"
 #include "paragraph_edit.hpp"
 
 #include <QApplication>
 #include <QClipboard>
-#include <QComboBox>
+#include <QDropEvent>
 #include <QLineEdit>
 #include <QMimeData>
 #include <QPainter>
-#include <QPushButton>
 #include <QSlider>
-#include <QToolButton>
-#include <QWheelEvent>
 
 namespace lathe::ui {
 namespace {
 
 using Kind = FormField::Kind;
-
-/// Leaves the wheel to the form, which would otherwise change whatever value scrolled under the pointer.
-class WheelGuard : public QObject {
-public:
-    explicit WheelGuard(QWidget* control) : QObject(control) { control->installEventFilter(this); }
-
-protected:
-    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
-        if (event->type() == QEvent::Wheel) {
-            event->ignore();
-        }
-        return event->type() == QEvent::Wheel;
-    }
-};
 
 class Page : public QWidget {
 public:
@@ -56,13 +39,6 @@ private:
     const QGridLayout& grid_;
     const QRect& group_;
 };
-
-/// A parameter's default comes first in the file, but numbers are easier to find in order.
-QStringList inOrder(QStringList options) {
-    std::stable_sort(options.begin(), options.end(),
-                     [](const QString& a, const QString& b) { return a.toDouble() < b.toDouble(); });
-    return options;
-}
 
 /// Starts a new row at each captioned field that would be the third or later.
 std::vector<FormRow> inPairs(const std::vector<FormRow>& rows) {
@@ -114,70 +90,7 @@ QString spokenName(const FormRow& row, const FormField& field) {
     return parts.join(", ");
 }
 
-void display(QWidget* control, const FormField& field) {
-    control->setToolTip(plainToolTip(field.tip));
-    control->setEnabled(field.enabled);
-    control->setAcceptDrops(control->acceptDrops() || field.receive);
-    if (auto* edit = qobject_cast<QLineEdit*>(control)) {
-        edit->setPlaceholderText(field.hint);
-        if (!edit->isModified() && edit->text() != field.value) {
-            edit->setText(field.value);
-            edit->setCursorPosition(0);
-        }
-    } else if (auto* paragraph = qobject_cast<ParagraphEdit*>(control)) {
-        if (!paragraph->document()->isModified() && paragraph->toPlainText() != field.value) {
-            paragraph->setPlainText(field.value);
-            paragraph->document()->setModified(false);
-        }
-    } else if (auto* menu = qobject_cast<QComboBox*>(control)) {
-        menu->setCurrentText(field.value);
-    } else if (auto* note = qobject_cast<QLabel*>(control)) {
-        note->setText(field.value);
-    } else if (auto* button = qobject_cast<QAbstractButton*>(control)) {
-        button->setIcon(field.icon.isEmpty() ? QIcon() : themedIcon(field.icon));
-        if (auto* words = button->findChild<QLabel*>()) {
-            words->setText(field.value);
-        } else {
-            button->setText(field.value.isEmpty() ? "" : " " + plainCaption(field.value));
-        }
-    } else if (auto* slider = control->findChild<QSlider*>(); slider != nullptr && !slider->isSliderDown()) {
-        const QSignalBlocker quiet(slider);
-        slider->setValue(static_cast<int>(inOrder(field.options).indexOf(field.value)));
-        control->findChild<QLabel*>()->setText(field.value);
-    } else if (auto* chip = control->findChild<QToolButton*>(field.value)) {
-        chip->setChecked(true);
-    }
-}
-
 } // namespace
-
-FormField formButton(const QString& id, const QString& text, const QString& icon, const QString& tip,
-                     const std::function<void()>& act) {
-    return {.id = id,
-            .value = text,
-            .change = [act](const std::string&) { act(); },
-            .stretch = 0,
-            .kind = Kind::button,
-            .tip = tip,
-            .icon = icon};
-}
-
-void addWrapped(std::vector<FormRow>& rows, const QString& section, const std::vector<FormField>& fields,
-                std::size_t across) {
-    // Blanks fill a last row, so that its fields are as wide as those above them.
-    const std::size_t places = fields.size() > across ? (fields.size() + across - 1) / across * across : fields.size();
-    for (std::size_t index = 0; index < places; ++index) {
-        if (index % across == 0) {
-            rows.push_back({section});
-        }
-        FormField& field =
-            rows.back().fields.emplace_back(index < fields.size() ? fields[index] : FormField{.kind = Kind::remark});
-        // Captions are in figures of one width, so padding lines up the columns.
-        for (std::size_t other = index % across; other < fields.size(); other += across) {
-            field.caption = field.caption.rightJustified(fields[other].caption.size());
-        }
-    }
-}
 
 Form::Form(Headings headings, QString whenEmpty)
     : headings_(headings), whenEmpty_(std::move(whenEmpty)), grid_(new QGridLayout) {
@@ -252,7 +165,7 @@ void Form::setRows(const std::vector<FormRow>& given) {
     for (std::size_t index = 0; index < fields_.size(); ++index) {
         captions_[index]->setText(fields_[index].caption);
         captions_[index]->setVisible(!fields_[index].caption.isEmpty());
-        display(controls_[index], fields_[index]);
+        showField(controls_[index], fields_[index]);
     }
     widget()->layout()->setEnabled(true);
     widget()->layout()->update();
@@ -362,81 +275,16 @@ void Form::rebuild(const std::vector<FormRow>& rows) {
 }
 
 QWidget* Form::makeControl(const FormField& field, std::size_t index) {
-    if (field.kind == Kind::note || field.kind == Kind::remark) {
-        return makeElidedLabel({}, field.kind == Kind::note ? "code" : "remark");
-    }
-    if (field.kind == Kind::text) {
-        auto* edit = withRole(new QLineEdit, "field");
-        edit->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-        edit->setMinimumWidth(scaled(40));
-        connect(edit, &QLineEdit::editingFinished, this, &Form::commitTyping);
-        return edit;
-    }
-    if (field.kind == Kind::paragraph) {
-        auto* edit = withRole(new ParagraphEdit, "field");
-        connect(edit, &ParagraphEdit::editingFinished, this, &Form::commitTyping);
-        return edit;
-    }
-    if (field.kind != Kind::button && field.kind != Kind::line) {
-        return makeChooser(field, index);
-    }
-    QAbstractButton* button = nullptr;
-    if (field.kind == Kind::line) {
-        button = makeButton({}, "line");
-        button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-        makeRow(button, {scaled(24), 0, 4, 0})->addWidget(makeElidedLabel({}, "code"));
-    } else if (field.value.isEmpty()) {
-        button = withRole(new QToolButton, "tiny");
-    } else {
-        button = makeButton({}, "field");
-    }
-    button->setFocusPolicy(Qt::StrongFocus); // So that Undo, straight after a click, takes that back.
-    connect(button, &QAbstractButton::clicked, this, [this, index] {
-        // Copies, since each change refreshes the form.
+    const auto press = [this, index] {
+        // A copy, since each change refreshes the form.
         const auto act = fields_.at(index).change;
         commitTyping();
         act({});
-    });
-    return button;
-}
-
-QWidget* Form::makeChooser(const FormField& field, std::size_t index) {
-    if (field.kind == Kind::menu) {
-        QComboBox* menu = makePicker(field.id, "field");
-        menu->addItems(field.options);
-        menu->setFocusPolicy(Qt::StrongFocus);
-        if (field.stretch > 0) {
-            menu->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-            menu->setMinimumWidth(scaled(50));
-        }
-        new WheelGuard(menu);
-        connect(menu, &QComboBox::textActivated, this, [this, index](const QString& text) { commit(index, text); });
-        return menu;
-    }
-    auto* group = new QWidget;
-    QHBoxLayout* layout = makeRow(group, {}, field.kind == Kind::chips ? 3 : 8);
-    const QStringList options = inOrder(field.options);
-    if (field.kind == Kind::slider) {
-        auto* slider = new QSlider(Qt::Horizontal);
-        QLabel* value = makeLabel({}, "code");
-        value->setMinimumWidth(scaled(34));
-        slider->setMaximum(static_cast<int>(options.size()) - 1);
-        slider->setPageStep(1);
-        slider->setTracking(false);
-        new WheelGuard(slider);
-        layout->addWidget(slider, 1);
-        layout->addWidget(value);
-        connect(slider, &QSlider::sliderMoved, value, [value, options](int at) { value->setText(options[at]); });
-        connect(slider, &QSlider::valueChanged, this, [this, index, options](int at) { commit(index, options[at]); });
-        return group;
-    }
-    for (const QString& option : options) {
-        QToolButton* chip = makeChip(option);
-        chip->setObjectName(option);
-        layout->addWidget(chip);
-        connect(chip, &QToolButton::clicked, this, [this, index, option] { commit(index, option); });
-    }
-    return group;
+    };
+    return makeFieldControl(field, {.receiver = this,
+                                    .typed = [this] { commitTyping(); },
+                                    .pressed = press,
+                                    .chosen = [this, index](const QString& value) { commit(index, value); }});
 }
 
 void Form::commit(std::size_t index, const QString& value) {

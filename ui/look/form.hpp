@@ -36,7 +36,6 @@ private:
     [[nodiscard]] bool narrow() const;
     void rebuild(const std::vector<FormRow>& rows);
     [[nodiscard]] QWidget* makeControl(const FormField& field, std::size_t index);
-    [[nodiscard]] QWidget* makeChooser(const FormField& field, std::size_t index);
     void commit(std::size_t index, const QString& value);
 
     Headings headings_;
