@@ -53,6 +53,7 @@ ElementType table_type(const Options& options, const OpInfo& op) {
 
 std::string declaration_of(const Options& options, const OpInfo& op, std::size_t index) {
     const std::string& file = options.inputs[index];
+    require_spellable(file);
     const Operand& input = op.inputs[index];
     std::optional<ElementType> type = input.type || input.setting ? std::nullopt : read_options(options).type;
     if (!type && is_table(file)) {

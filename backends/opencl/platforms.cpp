@@ -75,10 +75,13 @@ std::vector<cl_device_id> find_devices() {
 
     std::vector<cl_device_id> devices;
     std::vector<std::string> empty;
+    ErrorCategory category = ErrorCategory::framework;
     for (cl_platform_id platform : platforms) {
         if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) {
             const std::string name = query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
-            empty.push_back(name.starts_with("Portable") ? "PoCL, which needs a cache folder that it can write" : name);
+            const bool is_pocl = name.starts_with("Portable");
+            empty.push_back(is_pocl ? "PoCL, which needs a cache folder that it can write" : name);
+            category = is_pocl ? ErrorCategory::storage : category;
             continue;
         }
         devices.resize(devices.size() + count);
@@ -86,8 +89,7 @@ std::vector<cl_device_id> find_devices() {
               "clGetDeviceIDs");
     }
     if (devices.empty()) {
-        throw Error(ErrorCategory::framework,
-                    fmt::format("no OpenCL driver has a device ({})", fmt::join(empty, "; ")));
+        throw Error(category, fmt::format("no OpenCL driver has a device ({})", fmt::join(empty, "; ")));
     }
     return devices;
 }

@@ -77,7 +77,10 @@ Framework Framework::find(const std::string& name, std::optional<std::string> di
             state.driver = module->contribution.framework.get();
             state.hardware = state.driver->hardware();
         } catch (const Error& error) {
-            state.unavailable = {name, error.what(), fix_for(name, true)};
+            const bool lacks_cache = name == "opencl" && error.category() == ErrorCategory::storage;
+            state.unavailable = {name, error.what(),
+                                 lacks_cache ? "Set XDG_CACHE_HOME to a folder that you can write"
+                                             : fix_for(name, true)};
         }
     }
     for (std::size_t index = 0; index < state.hardware.size(); ++index) {

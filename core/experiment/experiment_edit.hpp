@@ -10,6 +10,8 @@ namespace lathe {
 
 /// TOML for a string: "a \"b\"".
 [[nodiscard]] std::string toml_string(std::string_view text);
+/// Throws an input Error for a file name that TOML cannot hold.
+void require_spellable(std::string_view file);
 /// TOML for an expression: a plain number stays a number, a list becomes an array, and the rest is a string.
 [[nodiscard]] std::string toml_formula(std::string_view expression);
 /// TOML for a key: in quotes only where it needs them.

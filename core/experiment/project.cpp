@@ -1,6 +1,7 @@
 #include "project.hpp"
 
 #include "compiler_options.hpp"
+#include "experiment_edit.hpp"
 #include "guess.hpp"
 
 #include <lathe/base/files.hpp>
@@ -147,6 +148,7 @@ Project Project::open(const fs::path& path) {
     if (project.is_bare()) {
         require_size(path, max_source_bytes, "a source");
         static_cast<void>(read_file(path));
+        require_spellable(project.path.filename().string());
         project.text = bare_experiment(project.path.filename().string());
     } else if (std::error_code error;
                strcasecmp(path.extension().c_str(), ".toml") == 0 || !fs::is_regular_file(path, error)) {

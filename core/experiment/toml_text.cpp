@@ -1,6 +1,7 @@
 // Spells values as TOML, for experiment_edit.hpp.
 #include "experiment_edit.hpp"
 
+#include <lathe/formats/codec.hpp>
 #include <lathe/tuning/expression.hpp>
 
 #include <fmt/core.h>
@@ -81,6 +82,12 @@ std::string toml_string(std::string_view text) {
         }
     }
     return result + '"';
+}
+
+void require_spellable(std::string_view file) {
+    if (!codec::is_utf8(file)) {
+        throw Error(ErrorCategory::input, "the name " + codec::shown(file) + " is not UTF-8; rename the file");
+    }
 }
 
 std::string toml_formula(std::string_view expression) {

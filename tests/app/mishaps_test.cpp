@@ -85,6 +85,13 @@ TEST_F(Mishap, AKillInMidSaveLeavesTheOldFile) {
     EXPECT_EQ(read("saved.npy"), read("large.npy"));
 }
 
+TEST_F(Mishap, AFileNameThatIsNotUtf8IsNamedAsTheCause) {
+    write("gr\xFCn.cl", read("k.cl"));
+    write("gr\xFCn.csv", "1,2\n");
+    EXPECT_CONTAINS(text(2, {"run", "gr\xFCn.cl"}, "2>&1"), "is not UTF-8; rename the file");
+    EXPECT_CONTAINS(text(2, {"op", "relu", "gr\xFCn.csv"}, "2>&1"), "is not UTF-8; rename the file");
+}
+
 TEST_F(Mishap, OutputThatIsLostIsAFailure) {
     EXPECT_CONTAINS(text(3, {"--version"}, "2>&1 >/dev/full"), "the output is incomplete");
     EXPECT_CONTAINS(text(3, {"bench", "quick", "--list", "--json"}, "2>&1 >/dev/full"), "No space left on device");
@@ -158,6 +165,9 @@ TEST_F(ConfinedMishap, AReadOnlyHomeCostsOnlyWhatWouldBeKept) {
     EXPECT_CONTAINS(said(0, "tune"), "Results are not kept");
     EXPECT_CONTAINS(said(3, "bench"), "Permission denied");
     EXPECT_CONTAINS(said(0, "bench", {"--out", "r.json"}), "2 cases: 2 correct");
+
+    launch_through({"env", "-u", "POCL_CACHE_DIR", "OCL_ICD_VENDORS=pocl.icd"});
+    EXPECT_CONTAINS(text(0, {"devices"}, "2>&1"), "Set XDG_CACHE_HOME to a folder that you can write");
 }
 
 TEST_F(Mishap, DamagedFilesAreNamedAndKept) {
