@@ -102,7 +102,7 @@ void FindingsPage::showSelected() {
     const LaunchInspection* launch = inspections_.launch();
     const auto row = static_cast<std::size_t>(findings_->currentIndex().row());
     const bool any = launch != nullptr && row < launch->findings.size();
-    message_->setText(any ? toQt(launch->findings[row].message) : QString());
+    message_->setText(any ? toSentence(launch->findings[row].message) : QString());
     detail_->setVisible(any);
 }
 

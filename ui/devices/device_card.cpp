@@ -55,8 +55,8 @@ QWidget* makeProcessorCard(const std::vector<Hardware>& devices, const std::vect
     QFrame* card = makeFrame("card");
     QVBoxLayout* column = startCard(
         card, themedIcon(hardware.kind == HardwareKind::gpu ? "gpu" : "devices", Tone::accent), toQt(hardware.name));
-    QStringList identity{toQt(to_string(hardware.kind)).toUpper(), toQt(hardware.vendor), toQt(hardware.architecture),
-                         toQt(hardware.pci_address)};
+    const QString kind = hardware.kind == HardwareKind::other ? QString() : toQt(to_string(hardware.kind)).toUpper();
+    QStringList identity{kind, toQt(hardware.vendor), toQt(hardware.architecture), toQt(hardware.pci_address)};
     identity.removeAll(QString());
     column->addWidget(makeParagraph(identity.join("  ·  "), "muted"));
 
