@@ -5,11 +5,13 @@
 //   partial    the run so far, for the engine to keep should the worker die
 //   need       asks for a file by content id; the engine answers with "blob"
 //
-// Requests: disable, frameworks, hardware, ops, op, architectures, compile, run, copy, fetch, cases, case. After
-// "quit" the worker writes its caches and ends. Nothing assumes a shared filesystem.
+// Requests: disable, frameworks, hardware, peaks, environment, ops, op, architectures, compile, run, inspect, bench,
+// copy, fetch, cases, case. After "quit" the worker writes its caches and ends. Nothing assumes a shared filesystem.
 //
 // For tuning: survey; build, which compiles ahead; trial, which runs and checks a configuration and holds on to it;
 // and sample, which times one that is held.
+//
+// For how ops are run: op_problems, choices, remember_choice, forget_choices, adopt, drop_adoption.
 #pragma once
 
 #include "engine.hpp"
