@@ -3,6 +3,7 @@
 #include "controls.hpp"
 #include "icons.hpp"
 #include "paragraph_edit.hpp"
+#include "theme.hpp"
 
 #include <QComboBox>
 #include <QEvent>

@@ -3,6 +3,7 @@
 #include "controls.hpp"
 #include "field_control.hpp"
 #include "paragraph_edit.hpp"
+#include "theme.hpp"
 
 #include <QApplication>
 #include <QClipboard>
