@@ -50,10 +50,6 @@ def transpose(rows: int, columns: int) -> Case:
     return Case("transpose", ((rows, columns),), lambda x: x.t().contiguous())
 
 
-def copy(elements: int) -> Case:
-    return Case("copy", ((elements,),), torch.clone)
-
-
 def streaming(elements: int) -> list[Case]:
     one, two = ((elements,),), ((elements,), (elements,))
     return [

@@ -51,7 +51,8 @@ class Lathe:
 @dataclass
 class Result:
     name: str
-    peer: float  # GB/s, like the next
+    copy: float  # GB/s, like the others
+    peer: float
     ours: list[float]  # for each of Lathe's devices
 
 
@@ -84,6 +85,18 @@ def require_close(case: Case, lathe: Lathe, file: str, reference: torch.Tensor) 
         sys.exit(f"{case.name} is wrong on {lathe.device['id']}")
 
 
+def torch_timer(call: Callable[[], object], where: str) -> Timer:
+    def timer(repeats: int) -> float:
+        start = time.perf_counter()
+        for _ in range(repeats):
+            call()
+        if where == "cuda":
+            torch.cuda.synchronize()
+        return 1000 * (time.perf_counter() - start) / repeats
+
+    return timer
+
+
 def medians(timers: list[Timer], rounds: int) -> list[float]:
     """The order turns every round, so that a drifting clock or a busy neighbour costs all alike."""
     batch_ms = 40
@@ -114,31 +127,25 @@ def measure(case: Case, devices: list[Lathe], where: str, rounds: int) -> Result
             for file, reference in zip(outputs, references):
                 require_close(case, lathe, file, reference)
     del references
-    call = prepared(case, tensors)
-
-    def time_peer(repeats: int) -> float:
-        start = time.perf_counter()
-        for _ in range(repeats):
-            call()
-        if where == "cuda":
-            torch.cuda.synchronize()
-        return 1000 * (time.perf_counter() - start) / repeats
-
+    # The copy takes its turns too: on a shared machine, the bandwidth drifts from one case to the next.
+    source = torch.rand(moved // 8, device=where)
+    target = torch.empty_like(source)
+    timers = [torch_timer(lambda: target.copy_(source), where), torch_timer(prepared(case, tensors), where)]
     with reused_memory():
-        times = medians([time_peer, *(lathe.time for lathe in devices)], rounds)
-    peer, *ours = (moved / ms / 1e6 for ms in times)
-    return Result(case.name, peer, ours)
+        times = medians([*timers, *(lathe.time for lathe in devices)], rounds)
+    copy, peer, *ours = (moved / ms / 1e6 for ms in times)
+    return Result(case.name, copy, peer, ours)
 
 
 def print_row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def print_table(title: str, cases: list[Case], run: Callable[[Case], Result], names: list[str], limit: float) -> None:
+def print_table(title: str, cases: list[Case], run: Callable[[Case], Result], names: list[str]) -> None:
     if not cases:
         return
     print(f"\n{title}\n")
-    heads = ["Case", "PyTorch, GB/s", f"{names[0]}, GB/s", "Ratio", "Share of copy"]
+    heads = ["Case", "Copy, GB/s", "PyTorch, GB/s", f"{names[0]}, GB/s", "Ratio", "Share of copy"]
     heads += [f"{name} over {names[0]}" for name in names[1:]]
     print_row(*heads)
     print_row(*["---"] * len(heads))
@@ -149,9 +156,9 @@ def print_table(title: str, cases: list[Case], run: Callable[[Case], Result], na
 
     for result in map(run, cases):
         first, *others = result.ours
-        ratios.append([first / result.peer, first / limit, *(other / first for other in others)])
-        print_row(result.name, f"{result.peer:,.1f}", f"{first:,.1f}", *cells(ratios[-1]))
-    print_row("Geometric mean", "", "", *cells([statistics.geometric_mean(column) for column in zip(*ratios)]))
+        ratios.append([first / result.peer, first / result.copy, *(other / first for other in others)])
+        print_row(result.name, *(f"{rate:,.1f}" for rate in (result.copy, result.peer, first)), *cells(ratios[-1]))
+    print_row("Geometric mean", "", "", "", *cells([statistics.geometric_mean(column) for column in zip(*ratios)]))
 
 
 def main() -> None:
@@ -172,17 +179,14 @@ def main() -> None:
     def run(case: Case) -> Result:
         return measure(case, devices, where, options.rounds)
 
-    copy = run(op_cases.copy(elements))
-    limit = max(copy.peer, *copy.ours)
     print(f"{devices[0].device['name']}; PyTorch {torch.__version__} on {torch.get_num_threads()} threads.")
-    print(f"A copy of {4 * elements >> 20} MiB moves {limit:,.1f} GB/s, in the faster of PyTorch and Lathe.")
     for title, cases in (
         ("Streaming ops", op_cases.streaming(elements)),
         ("Common shapes", op_cases.listed()),
         (f"Random shapes, with seed {options.seed}", op_cases.seeded(options.seed)),
     ):
         chosen = [case for case in cases if options.only in case.name]
-        print_table(title, chosen, run, [lathe.device["id"] for lathe in devices], limit)
+        print_table(title, chosen, run, [lathe.device["id"] for lathe in devices])
 
     for lathe in [] if options.only else devices:
         lathe.process.kill()
