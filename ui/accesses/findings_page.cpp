@@ -1,5 +1,6 @@
 #include "findings_page.hpp"
 
+#include "../limits/limit_tabs.hpp"
 #include "../look/controls.hpp"
 #include "../look/icons.hpp"
 #include "../look/table_model.hpp"
@@ -102,7 +103,7 @@ void FindingsPage::showSelected() {
     const LaunchInspection* launch = inspections_.launch();
     const auto row = static_cast<std::size_t>(findings_->currentIndex().row());
     const bool any = launch != nullptr && row < launch->findings.size();
-    message_->setText(any ? toSentence(launch->findings[row].message) : QString());
+    message_->setText(any ? sentenceOf(launch->findings[row].message) : QString());
     detail_->setVisible(any);
 }
 
