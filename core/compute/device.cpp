@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -66,6 +67,8 @@ struct Device::State {
     bool is_host = false;
     std::shared_ptr<detail::MemoryPool> pool;
     std::shared_ptr<detail::QueueState> queue;
+    std::mutex pinned_mutex;
+    std::vector<std::pair<std::weak_ptr<std::byte>, std::size_t>> pinned; ///< With their sizes.
     std::recursive_mutex attachments_mutex;
     std::map<std::type_index, std::shared_ptr<void>> attachments;
 
@@ -148,7 +151,19 @@ std::shared_ptr<std::byte> Device::allocate_pinned(std::size_t bytes) const {
     const Span span(Activity::allocation, "allocate pinned", id(), bytes);
     auto owner = std::make_shared<std::pair<Device, std::shared_ptr<std::byte>>>(
         *this, state_->driver->allocate_pinned(std::max<std::size_t>(bytes, 1)));
-    return {owner, owner->second.get()};
+    std::shared_ptr<std::byte> memory(owner, owner->second.get());
+    const std::scoped_lock lock(state_->pinned_mutex);
+    std::erase_if(state_->pinned, [](const auto& block) { return block.first.expired(); });
+    state_->pinned.emplace_back(memory, bytes);
+    return memory;
+}
+
+bool Device::is_pinned(const std::byte* address) const {
+    const std::scoped_lock lock(state_->pinned_mutex);
+    return std::ranges::any_of(state_->pinned, [&](const auto& block) {
+        const std::shared_ptr<std::byte> start = block.first.lock();
+        return start && std::less_equal{}(start.get(), address) && std::less{}(address, start.get() + block.second);
+    });
 }
 
 Queue Device::queue() const {

@@ -35,6 +35,8 @@ public:
     void release_idle_memory() const;
     /// Page-locked host memory, for the fastest transfers.
     [[nodiscard]] std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) const;
+    /// Whether the address lies in such memory.
+    [[nodiscard]] bool is_pinned(const std::byte* address) const;
 
     /// The in-order queue that is used wherever none is named.
     [[nodiscard]] Queue queue() const;

@@ -1,6 +1,7 @@
 #include "queue.hpp"
 
 #include "probe.hpp"
+#include "staging.hpp"
 
 #include <lathe/profiler/recorder.hpp>
 
@@ -18,6 +19,16 @@ std::span<std::byte> host_bytes(const Buffer& buffer, std::size_t offset, std::s
 Span transfer_span(const Device& device, std::string_view name, std::size_t bytes) {
     detail::follow(device);
     return {Activity::transfer, name, device.id(), bytes, {}, device.is_host() ? Track::copy : Track::host};
+}
+
+/// Null when the driver is as fast on its own.
+detail::Staging* staging_for(const Queue& queue, std::span<const std::byte> memory) {
+    const Device& device = queue.device();
+    if (queue.hardware().kind != HardwareKind::gpu || memory.size() < detail::Staging::least_bytes ||
+        device.is_pinned(memory.data())) {
+        return nullptr;
+    }
+    return &device.attachment<detail::Staging>([&] { return std::make_shared<detail::Staging>(device.driver()); });
 }
 
 } // namespace
@@ -67,12 +78,12 @@ Event Queue::submit(const WaitList& after, const std::function<void(const driver
 
 void Queue::write(const Buffer& to, std::span<const std::byte> from, std::size_t offset) const {
     const Span span = transfer_span(device_, "to device", from.size());
-    enqueue_write(to, from, offset, {}).driver().wait();
+    complete_write(to, from, offset);
 }
 
 void Queue::read(const Buffer& from, std::span<std::byte> to, std::size_t offset) const {
     const Span span = transfer_span(device_, "from device", to.size());
-    enqueue_read(from, to, offset, {}).driver().wait();
+    complete_read(from, to, offset);
 }
 
 Event Queue::write_async(const Buffer& to, std::span<const std::byte> from, std::size_t offset,
@@ -104,6 +115,26 @@ Event Queue::enqueue_read(const Buffer& from, std::span<std::byte> to, std::size
     });
 }
 
+void Queue::complete_write(const Buffer& to, std::span<const std::byte> from, std::size_t offset) const {
+    if (detail::Staging* const staging = staging_for(*this, from)) {
+        require_own(to);
+        to.require_range(offset, from.size());
+        staging->write(driver(), *to.memory(), offset, from);
+    } else {
+        enqueue_write(to, from, offset, {}).driver().wait();
+    }
+}
+
+void Queue::complete_read(const Buffer& from, std::span<std::byte> to, std::size_t offset) const {
+    if (detail::Staging* const staging = staging_for(*this, to)) {
+        require_own(from);
+        from.require_range(offset, to.size());
+        staging->read(driver(), *from.memory(), offset, to);
+    } else {
+        enqueue_read(from, to, offset, {}).driver().wait();
+    }
+}
+
 Event Queue::copy(const Buffer& from, std::size_t from_offset, const Buffer& to, std::size_t to_offset,
                   std::size_t bytes, const WaitList& after, std::string_view cause) const {
     from.require_range(from_offset, bytes);
@@ -131,16 +162,16 @@ Event Queue::copy(const Buffer& from, std::size_t from_offset, const Buffer& to,
     const Queue reader = own(from) ? *this : from.device().queue();
     const Queue writer = own(to) ? *this : to.device().queue();
     if (from.device().is_host()) {
-        writer.enqueue_write(to, host_bytes(from, from_offset, bytes), to_offset, {}).driver().wait();
+        writer.complete_write(to, host_bytes(from, from_offset, bytes), to_offset);
     } else if (to.device().is_host()) {
-        reader.enqueue_read(from, host_bytes(to, to_offset, bytes), from_offset, {}).driver().wait();
+        reader.complete_read(from, host_bytes(to, to_offset, bytes), from_offset);
     } else {
-        constexpr std::size_t largest_piece = std::size_t{16} << 20U;
+        constexpr std::size_t largest_piece = detail::Staging::least_bytes;
         const Buffer staging = Device::host().allocate(std::min(bytes, largest_piece));
         for (std::size_t done = 0; done < bytes; done += staging.bytes()) {
             const auto piece = host_bytes(staging, 0, std::min(staging.bytes(), bytes - done));
-            reader.enqueue_read(from, piece, from_offset + done, {}).driver().wait();
-            writer.enqueue_write(to, piece, to_offset + done, {}).driver().wait();
+            reader.complete_read(from, piece, from_offset + done);
+            writer.complete_write(to, piece, to_offset + done);
         }
     }
     return barrier();

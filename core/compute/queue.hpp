@@ -56,7 +56,7 @@ public:
     [[nodiscard]] const Hardware& hardware() const { return device_.all_hardware()[state_->processor]; }
     [[nodiscard]] QueueOrder order() const { return state_->order; }
 
-    /// Return when the transfer is done.
+    /// Return when the transfer is done. A GPU's large ones pass through pinned memory, on several threads.
     void write(const Buffer& to, std::span<const std::byte> from, std::size_t offset = 0) const;
     void read(const Buffer& from, std::span<std::byte> to, std::size_t offset = 0) const;
 
@@ -102,6 +102,8 @@ private:
                                       const WaitList& after) const;
     [[nodiscard]] Event enqueue_read(const Buffer& from, std::span<std::byte> to, std::size_t offset,
                                      const WaitList& after) const;
+    void complete_write(const Buffer& to, std::span<const std::byte> from, std::size_t offset) const;
+    void complete_read(const Buffer& from, std::span<std::byte> to, std::size_t offset) const;
 
     Device device_;
     std::shared_ptr<detail::QueueState> state_;

@@ -15,6 +15,7 @@ endfunction()
 
 lathe_race(gemm SOURCES gemm.cpp PRIVATE openblas clblast OpenCL::OpenCL)
 lathe_race(launch SOURCES launch.cpp PRIVATE OpenCL::OpenCL)
+lathe_race(transfers SOURCES transfers.cpp)
 lathe_race(pool-shapes SOURCES pool_shapes.cpp)
 lathe_race(layers SOURCES layers.cpp PRIVATE ${LATHE_ONEDNN})
 

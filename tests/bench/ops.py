@@ -97,7 +97,7 @@ def torch_timer(call: Callable[[], object], where: str) -> Timer:
     return timer
 
 
-def medians(timers: list[Timer], rounds: int) -> list[float]:
+def medians(timers: list[Timer], where: str, rounds: int) -> list[float]:
     """The order turns every round, so that a drifting clock or a busy neighbour costs all alike."""
     batch_ms = 40
     repeats = [max(1, round(batch_ms / min(timer(1) for _ in range(4)))) for timer in timers]
@@ -105,7 +105,7 @@ def medians(timers: list[Timer], rounds: int) -> list[float]:
     for turn in range(rounds):
         for side in range(turn, turn + len(timers)):
             side %= len(timers)
-            time.sleep(0.02)
+            time.sleep(0.02 if where == "cpu" else 0)  # for the other side's threads to stop spinning
             samples[side].append(timers[side](repeats[side]))
     return [statistics.median(times) for times in samples]
 
@@ -132,7 +132,7 @@ def measure(case: Case, devices: list[Lathe], where: str, rounds: int) -> Result
     target = torch.empty_like(source)
     timers = [torch_timer(lambda: target.copy_(source), where), torch_timer(prepared(case, tensors), where)]
     with reused_memory():
-        times = medians([*timers, *(lathe.time for lathe in devices)], rounds)
+        times = medians([*timers, *(lathe.time for lathe in devices)], where, rounds)
     copy, peer, *ours = (moved / ms / 1e6 for ms in times)
     return Result(case.name, copy, peer, ours)
 
@@ -192,7 +192,7 @@ def main() -> None:
         lathe.process.kill()
         framework = lathe.device["id"].split(":")[0]
         programs = {"cuda": ["gemm-cuda", "layers-cuda", "launch-cuda"], "opencl": ["gemm", "launch"]}
-        for program in programs.get(framework, ["gemm", "layers"]):
+        for program in programs.get(framework, ["gemm", "layers"]) + ["transfers"] * (where == "cuda"):
             print(f"\nbench-{program}\n", flush=True)
             subprocess.run([options.build / "bin" / f"bench-{program}", lathe.device["id"]], check=True)
 

@@ -8,6 +8,6 @@ endforeach()
 
 lathe_test(compute
   SOURCES hardware_test.cpp kernel_test.cpp memory_pool_test.cpp program_cache_test.cpp shared_tensor_test.cpp
-    tracing_test.cpp
+    staging_test.cpp tracing_test.cpp
   PRIVATE lathe-compute
   NEEDS lathe-modules)

@@ -70,7 +70,7 @@ TEST_P(TensorOnDevice, AWriteThatThrowsDoesNotCount) {
 TEST_P(TensorOnDevice, MovesBetweenTwoContextsAndIsRecorded) {
     const Device first = backend().device();
     const Device second = backend().framework().open({&hardware(), 1});
-    SharedTensor tensor(ElementType::f32, {5'000'003}); // More than one piece of staging.
+    SharedTensor tensor(ElementType::f32, {9'000'011}); // More than one piece of staging.
     tensor.set_name("t");
     first.queue().fill(tensor.write_only(first).buffer(), 3.0F);
     Recorder recorder;
@@ -83,7 +83,7 @@ TEST_P(TensorOnDevice, MovesBetweenTwoContextsAndIsRecorded) {
                             }),
               1);
     const std::vector<float> values = values_of(tensor);
-    EXPECT_EQ(std::count(values.begin(), values.end(), 3.0F), 5'000'003);
+    EXPECT_EQ(std::count(values.begin(), values.end(), 3.0F), 9'000'011);
 }
 
 LATHE_ON_DEVICES(TensorOnDevice, "pocl", "cuda", "opencl_gpu");
