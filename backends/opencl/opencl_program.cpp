@@ -45,6 +45,18 @@ private:
     Owned<cl_program> program_;
 };
 
+/// NVIDIA's driver reports 256 for every kernel, and yet runs any group whose registers fit. Warps are dealt to the
+/// four quarters of a compute unit, and an item's registers come in eights.
+std::size_t largest_nvidia_group(const KernelInfo& kernel) {
+    if (kernel.required_group_size) {
+        return kernel.required_group_size->total();
+    }
+    constexpr std::size_t quarter_registers = 16'384;
+    constexpr std::size_t warp = 32;
+    const std::size_t registers = (std::max<std::size_t>(kernel.registers.value_or(1), 1) + 7) / 8 * 8;
+    return std::min<std::size_t>(4 * warp * (quarter_registers / (warp * registers)), 1024);
+}
+
 /// NVIDIA's compiler ignores #line, and counts the lines of the whole text as "<kernel>".
 std::string build_log(cl_program program, cl_device_id device) {
     std::string log = query_text(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
@@ -89,6 +101,7 @@ OpenClCompiler::OpenClCompiler(cl_context context, std::vector<cl_device_id> dev
     }
     nvidia_ = query_text(clGetDeviceInfo, devices_.front(), CL_DEVICE_EXTENSIONS).find("cl_nv_compiler_options") !=
               std::string::npos;
+    identity_ += nvidia_ ? "\ngroups limited by registers" : "";
 }
 
 void OpenClCompiler::build_program(cl_program program, const std::string& options) const {
@@ -157,6 +170,11 @@ driver::Built OpenClCompiler::build(const driver::Unit& unit) const {
                             .log = build_log(program.get(), devices_.front())};
     compilation.diagnostics = parse_diagnostics(compilation.log);
     read_ptxas_report(compilation.log, compilation.kernels);
+    if (nvidia_) {
+        for (KernelInfo& kernel : compilation.kernels) {
+            kernel.max_group_size = largest_nvidia_group(kernel);
+        }
+    }
     if (binary) {
         compilation.binaries = {unit.text};
     } else {

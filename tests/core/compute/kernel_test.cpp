@@ -37,6 +37,13 @@ TEST_P(KernelTest, TheSameLinesDriveEveryFramework) {
     EXPECT_EQ(kernel.info().parameters.at(2).name, "k");
 }
 
+TEST_P(KernelTest, ASmallKernelTakesTheLargestGroup) {
+    const std::size_t items = std::clamp<std::size_t>(hardware().limits.max_group_size, 1, 1024);
+    auto x = filled(1, items);
+    add().launch(Items{items}, GroupSize{items}, read(x), read_write(x), 2);
+    EXPECT_TRUE(all_equal(x, 3));
+}
+
 TEST_P(KernelTest, ARefusedLaunchChangesNothing) {
     auto x = filled(1);
     SharedTensor y(ElementType::i32, {64});
