@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace lathe {
 
@@ -16,6 +17,18 @@ void ClockReading::refine(std::int64_t host_before_ns, std::int64_t shown_ns, st
     if (host_before_ns - shown_ns <= most_ && host_after_ns - shown_ns >= least_) {
         observe(host_before_ns, shown_ns, shown_ns, host_after_ns);
     }
+}
+
+std::int64_t ClockCheck::correction_ns() const {
+    // Neither a launch nor the return from a wait is instant. A bound that is far off tells nothing more.
+    constexpr std::int64_t latency_ns = 2'000;
+    if (least_ > most_) {
+        return std::midpoint(least_, most_);
+    }
+    if (least_ > 0) {
+        return std::min(least_ + latency_ns, std::midpoint(least_, most_));
+    }
+    return most_ < 0 ? std::max(most_ - latency_ns, std::midpoint(least_, most_)) : 0;
 }
 
 std::int64_t to_host_ns(std::int64_t other_ns, const ClockReading& first, const ClockReading& last) {

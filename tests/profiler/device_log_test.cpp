@@ -140,6 +140,21 @@ TEST(ClockFit, KeepsNanosecondsAndFollowsDrift) {
     EXPECT_EQ(to_host_ns(epoch + second / 2, first, last), second / 2 + 1200);
 }
 
+TEST(ClockFit, MovesWorkOnlyWhenItWouldPrecedeItsCallOrOutlastItsWait) {
+    const auto correction = [](std::int64_t start_ns, std::int64_t end_ns, std::int64_t returned_ns) {
+        ClockCheck check;
+        check.started_after(start_ns, 10'000);
+        check.ended_before(end_ns, returned_ns);
+        return check.correction_ns();
+    };
+    EXPECT_EQ(ClockCheck().correction_ns(), 0);
+    EXPECT_EQ(correction(14'000, 19'000, 20'000), 0);
+    EXPECT_EQ(correction(21'000, 26'000, 20'000), -8'000);
+    EXPECT_EQ(correction(17'000, 26'000, 20'000), -6'500);
+    EXPECT_EQ(correction(7'000, 12'000, 1'000'000), 5'000);
+    EXPECT_EQ(correction(9'000, 21'000, 20'000), 0) << "no shift can mend both";
+}
+
 TEST(ClockFit, IgnoresARefinementFromAnotherClock) {
     ClockReading reading;
     reading.observe(1000, 0, 10, 1110);

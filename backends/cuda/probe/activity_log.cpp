@@ -10,6 +10,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <map>
+#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -23,14 +25,18 @@ using KernelRecord = CUpti_ActivityKernel9;
 #endif
 
 /// The calls come first, so that no work is recorded without its call. Libraries launch through the runtime.
-std::array<CUpti_ActivityKind, 5> kinds_for(Probes probes) {
-    return {CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_ACTIVITY_KIND_RUNTIME,
+std::array<CUpti_ActivityKind, 6> kinds_for(Probes probes) {
+    return {CUPTI_ACTIVITY_KIND_DRIVER,
+            CUPTI_ACTIVITY_KIND_RUNTIME,
             probes == Probes::serial ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-            CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
+            CUPTI_ACTIVITY_KIND_MEMCPY,
+            CUPTI_ACTIVITY_KIND_MEMSET,
+            CUPTI_ACTIVITY_KIND_SYNCHRONIZATION};
 }
 
 struct ApiCall {
-    std::int64_t middle_ns;
+    std::int64_t start_ns;
+    std::int64_t end_ns;
     std::uint32_t thread;
 };
 
@@ -39,6 +45,8 @@ struct Harvest {
     std::size_t capacity = 0;
     std::vector<TraceEvent> work;
     std::unordered_map<std::uint64_t, ApiCall> calls;
+    /// When each wait for a stream ended, by the stream and by when the wait began.
+    std::map<std::pair<std::uint32_t, std::int64_t>, std::int64_t> waits;
     std::uint64_t dropped = 0;
 };
 
@@ -101,10 +109,15 @@ void keep(Harvest& harvest, const CUpti_Activity& record) {
     } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
         const auto& fill = reinterpret_cast<const CUpti_ActivityMemset4&>(record);
         keep_work(harvest, fill, Track::copy, "fill", fill.bytes);
+    } else if (record.kind == CUPTI_ACTIVITY_KIND_SYNCHRONIZATION && harvest.waits.size() < harvest.capacity) {
+        const auto& wait = reinterpret_cast<const CUpti_ActivitySynchronization2&>(record);
+        if (wait.type == CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_SYNCHRONIZE && wait.returnValue == CUDA_SUCCESS) {
+            harvest.waits[{wait.streamId, static_cast<std::int64_t>(wait.start)}] = static_cast<std::int64_t>(wait.end);
+        }
     } else if ((record.kind == CUPTI_ACTIVITY_KIND_DRIVER || record.kind == CUPTI_ACTIVITY_KIND_RUNTIME) &&
                harvest.calls.size() / calls_per_work < harvest.capacity) {
         const auto& call = reinterpret_cast<const CUpti_ActivityAPI&>(record);
-        harvest.calls[call.correlationId] = {static_cast<std::int64_t>(call.start + (call.end - call.start) / 2),
+        harvest.calls[call.correlationId] = {static_cast<std::int64_t>(call.start), static_cast<std::int64_t>(call.end),
                                              call.threadId};
     }
 }
@@ -141,6 +154,22 @@ ClockReading read_clock() {
         reading.observe(before_ns, shown_ns, shown_ns, now_ns());
     }
     return reading;
+}
+
+/// By device. CUPTI converts a GPU's times to its own clock, and can be several microseconds off.
+std::map<std::string, ClockCheck> check_clocks(const Harvest& harvest) {
+    std::map<std::string, ClockCheck> checks;
+    for (const TraceEvent& event : harvest.work) {
+        if (const auto call = harvest.calls.find(event.call); call != harvest.calls.end()) {
+            ClockCheck& check = checks[event.device];
+            check.started_after(event.start_ns, call->second.start_ns);
+            const auto wait = harvest.waits.lower_bound({event.thread, call->second.end_ns});
+            if (wait != harvest.waits.end() && wait->first.first == event.thread) {
+                check.ended_before(event.end_ns, wait->second);
+            }
+        }
+    }
+    return checks;
 }
 
 /// Gives what has been recorded. Its statuses do not matter: this also runs after a failure.
@@ -206,18 +235,21 @@ void ActivityLog::collect(DeviceRecords& records) {
     Harvest harvest = stop_recording(probes_);
     records.dropped += harvest.dropped;
 
+    std::map<std::string, ClockCheck> checks = check_clocks(harvest);
     std::unordered_map<std::string, std::string> names;
     for (TraceEvent& event : harvest.work) {
         if (event.track == Track::compute) {
             const auto [name, is_new] = names.try_emplace(event.name);
             event.name = name->second = is_new ? demangled_function(event.name).name : name->second;
         }
-        event.start_ns = to_host_ns(event.start_ns, first_reading_, last_reading);
-        event.end_ns = to_host_ns(event.end_ns, first_reading_, last_reading);
+        const std::int64_t correction_ns = checks[event.device].correction_ns();
+        event.start_ns = to_host_ns(event.start_ns + correction_ns, first_reading_, last_reading);
+        event.end_ns = to_host_ns(event.end_ns + correction_ns, first_reading_, last_reading);
         const auto call = harvest.calls.find(event.call);
         DeviceWork& work = records.work.emplace_back(DeviceWork{std::move(event)});
         if (call != harvest.calls.end()) {
-            work.enqueued_ns = to_host_ns(call->second.middle_ns, first_reading_, last_reading);
+            work.enqueued_ns =
+                to_host_ns(std::midpoint(call->second.start_ns, call->second.end_ns), first_reading_, last_reading);
             work.enqueued_by = call->second.thread;
         }
     }
