@@ -42,7 +42,7 @@ std::int64_t detail::Planning::settle(Knob knob) {
 std::size_t knob(std::string_view name, std::size_t usual, const std::vector<std::size_t>& others) {
     Knob offer{std::string(name), {static_cast<std::int64_t>(usual)}};
     for (const std::size_t value : others) {
-        if (value != usual) {
+        if (std::ranges::count(offer.values, static_cast<std::int64_t>(value)) == 0) {
             offer.values.push_back(static_cast<std::int64_t>(value));
         }
     }

@@ -62,8 +62,11 @@ OpOutcome outcome_of(const OpProblem& problem, const TuningResult& result) {
         return parameter->values.at(best.point.at(static_cast<std::size_t>(parameter - result.parameters.begin())));
     };
     outcome.choice.implementation = value_of(implementation_parameter).string();
-    for (const std::string& name : problem.knobs.at(outcome.choice.implementation)) {
-        outcome.choice.knobs[name] = value_of(name).whole_number();
+    // The usual knobs follow each call's shape, which suits the rest of the class better than this call's would.
+    if (result.best != result.default_row) {
+        for (const std::string& name : problem.knobs.at(outcome.choice.implementation)) {
+            outcome.choice.knobs[name] = value_of(name).whole_number();
+        }
     }
     return outcome;
 }

@@ -35,13 +35,15 @@ protected:
 };
 
 TEST_F(OpTuning, RemembersTheWinnerForLaterRunsUntilItIsForgotten) {
+    const json usual = run().at("steps").at(0).at("knobs");
     const std::vector<std::string> tune{"tune-ops", "turn.lathe.toml", "--device", "opencl", "--budget", "3"};
     const json result = lathe(0, tune).at("results").at(0);
     EXPECT_EQ(result.at("configurations"), 3);
     EXPECT_EQ(result.at("failed"), 0) << result;
     EXPECT_EQ(result.at("shape_class"), "small");
-    EXPECT_EQ(result.at("knobs").size(), 2U);
-    EXPECT_EQ(run().at("steps").at(0).at("knobs"), result.at("knobs"));
+    EXPECT_EQ(usual.size(), 2U);
+    EXPECT_NE(result.at("knobs"), usual) << "where the usual knobs win, none are stored";
+    EXPECT_EQ(run().at("steps").at(0).at("knobs"), result.at("knobs").empty() ? usual : result.at("knobs"));
     EXPECT_EQ(lathe(0, tune).at("results").at(0), result) << "the second time, all comes from the store";
 
     const json listed = lathe(0, {"tune-ops", "--device", "opencl", "--out", "mine.json"}).at("choices");
