@@ -145,7 +145,21 @@ CudaMemory::~CudaMemory() {
 
 CudaKernel::CudaKernel(CUfunction function)
     : function_(function), max_group_size_(attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)),
-      max_shared_bytes_(attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)) {}
+      max_shared_bytes_(attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)) {
+#if CUDA_VERSION >= 11080
+    // Past 8 blocks, __cluster_dims__ needs a permission. Before Hopper, a driver may not know the attributes.
+    int blocks = 1;
+    for (const auto axis : {CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
+                            CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH}) {
+        int extent = 0;
+        blocks *= cuFuncGetAttribute(&extent, axis, function_) == CUDA_SUCCESS ? extent : 0;
+    }
+    if (constexpr int portable = 8; blocks > portable) {
+        check(cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1),
+              "cuFuncSetAttribute");
+    }
+#endif
+}
 
 std::size_t CudaKernel::attribute(CUfunction_attribute which) const {
     int value = 0;

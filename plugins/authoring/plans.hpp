@@ -7,6 +7,31 @@
 
 namespace lathe::authoring {
 
+using Refusal = decltype(Implementation::refusal);
+using Planner = decltype(Implementation::plan);
+
+/// The Refusal of an implementation that can run any call.
+[[nodiscard]] std::optional<std::string> refuses_nothing(const Hardware& hardware, const OpCall& call);
+/// The Refusal of one that computes in the call's own type.
+[[nodiscard]] std::optional<std::string> refuses_missing_f64(const Hardware& hardware, const OpCall& call);
+
+/// The priority of a vendor's library. Lathe's own kernels and loops have 0.
+inline constexpr int vendor_priority = 10;
+
+/// The Planner of a Plan that is constructed from the backend and the call.
+template <typename ConcretePlan>
+[[nodiscard]] std::unique_ptr<Plan> make_plan(const Backend& backend, const OpCall& call) {
+    return std::make_unique<ConcretePlan>(backend, call);
+}
+
+/// A table that a plan keeps on its device.
+template <typename Element>
+[[nodiscard]] Buffer uploaded(const Backend& backend, const std::vector<Element>& elements) {
+    Buffer buffer = backend.device().allocate(elements.size() * sizeof(Element));
+    backend.queue().write(buffer, std::as_bytes(std::span(elements)));
+    return buffer;
+}
+
 /// `action(queue, inputs, outputs)` is the plan's run(). It owns what it captures: kernels and workspace.
 template <typename Action>
 [[nodiscard]] std::unique_ptr<Plan> plan_from(Action action) {

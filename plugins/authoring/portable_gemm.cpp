@@ -13,8 +13,8 @@ std::size_t tile_count(const GemmSize& size, std::size_t rows, std::size_t colum
 }
 
 /// The largest tile that is not mostly empty and leaves no compute unit idle.
-std::size_t per_item_for(const Hardware& hardware, ElementType type, const GemmSize& size, std::size_t side) {
-    std::size_t per_item = type == ElementType::f64 ? 4 : 8;
+std::size_t per_item_for(const Hardware& hardware, std::size_t most, const GemmSize& size, std::size_t side) {
+    std::size_t per_item = most;
     while (per_item > 2 && (std::min(size.m, size.n) <= side * per_item / 2 ||
                             tile_count(size, side * per_item, side * per_item) < hardware.compute_units)) {
         per_item /= 2;
@@ -46,7 +46,10 @@ PortableGemm::Tiling PortableGemm::tiling_for(const Backend& backend, ElementTyp
         return {portable_program(backend, "gemm_cpu.cl", defines).kernel("gemm"), rows, columns, 1};
     }
     const std::size_t side = group_size_for(hardware) >= 256 ? 16 : 8;
-    const std::size_t per_item = per_item_for(hardware, type, typical, side);
+    const std::size_t most = type == ElementType::f64 ? 4 : 8; // What local memory has room for.
+    const std::size_t per_item =
+        std::min(most, knob("PER_ITEM", per_item_for(hardware, most, typical, side), {2, 4, 8}));
+    defines.emplace("DEPTH", std::to_string(knob("DEPTH", 16, {8})));
     defines.insert({{"SIDE", std::to_string(side)}, {"PER_ITEM", std::to_string(per_item)}});
     return {portable_program(backend, "gemm.cl", defines).kernel("gemm"), side * per_item, side * per_item,
             side * side};

@@ -1,8 +1,5 @@
 #include "portable_kernels.hpp"
 
-#include "plans.hpp"
-#include "shape_rules.hpp"
-
 #include <lathe/base/directories.hpp>
 #include <lathe/base/files.hpp>
 
@@ -57,10 +54,16 @@ std::size_t group_size_for(const Hardware& hardware) {
     return limit == 0 ? preferred : std::bit_floor(std::min(limit, preferred));
 }
 
-std::size_t group_knob(const Hardware& hardware) {
+std::size_t group_knob(const Hardware& hardware, std::optional<std::size_t> usual) {
     std::vector<std::size_t> sizes{64, 128, 256, 512, 1024};
     std::erase_if(sizes, [&](std::size_t size) { return size > hardware.limits.max_group_size; });
-    return knob("GROUP", group_size_for(hardware), sizes);
+    return knob("GROUP", usual.value_or(group_size_for(hardware)), sizes);
+}
+
+std::size_t lanes_for(const Lines& lines, std::size_t per_item, std::size_t group) {
+    // Along an inner axis, neighbours in memory are on different lines, so a group must take many lines.
+    const std::size_t least_lines = std::min({std::bit_ceil(lines.inner), std::size_t{32}, group});
+    return std::min(std::bit_ceil(divide_up(lines.length, per_item)), group / least_lines);
 }
 
 Program real_program(const Backend& backend, const std::filesystem::path& file, ElementType type, Defines more) {
@@ -76,8 +79,10 @@ Geometry pack_geometry(const Hardware& hardware, const TensorSpec& spec) {
 
 std::unique_ptr<Plan> plan_packed(const Backend& backend, const OpCall& call, const std::filesystem::path& file,
                                   std::string_view kernel, std::vector<double> numbers) {
+    Geometry geometry = pack_geometry(backend.hardware(), call.input(0));
+    geometry.group_size = GroupSize{group_knob(backend.hardware())};
     return plan_from([loaded = portable_program(backend, file, {{"REAL", real_type_name(call.type())}}).kernel(kernel),
-                      geometry = pack_geometry(backend.hardware(), call.input(0)), size = call.input(0).size(),
+                      geometry, size = call.input(0).size(),
                       numbers = std::move(numbers)](const Queue& queue, Buffers inputs, Buffers outputs) mutable {
         std::vector<Argument> arguments;
         for (const Buffers buffers : {inputs, outputs}) {
@@ -91,17 +96,6 @@ std::unique_ptr<Plan> plan_packed(const Backend& backend, const OpCall& call, co
         arguments.emplace_back(size);
         loaded.launch(queue, geometry, arguments);
     });
-}
-
-std::optional<std::string> refuses_nothing(const Hardware& /*hardware*/, const OpCall& /*call*/) {
-    return std::nullopt;
-}
-
-std::optional<std::string> refuses_missing_f64(const Hardware& hardware, const OpCall& call) {
-    if (call.type() == ElementType::f64 && !hardware.has_f64) {
-        return "the device has no f64 arithmetic";
-    }
-    return std::nullopt;
 }
 
 void add_portable(Contribution& contribution, const std::string& op, const Refusal& refusal, const Planner& planner) {

@@ -7,7 +7,7 @@ namespace lathe::authoring {
 namespace {
 
 constexpr std::size_t shortest_rows = 32;
-constexpr std::size_t longest_rows = 131'072; ///< Stands for all that are longer than the class before it.
+constexpr std::size_t longest_class = 131'072;
 
 } // namespace
 
@@ -16,20 +16,27 @@ std::string size_class(const OpCall& call) {
     return call.input(0).bytes() >= least_large ? "large" : "small";
 }
 
+decltype(Op::workloads) vector_workloads(std::size_t inputs) {
+    return [inputs](std::size_t elements) {
+        return std::vector<OpCase>{{std::vector<std::optional<Shape>>(inputs, Shape{elements})}};
+    };
+}
+
 std::string line_class(const OpCall& call, const Lines& lines) {
     std::size_t bound = shortest_rows;
-    while (bound < lines.length && bound < longest_rows) {
+    while (bound < lines.length && bound < longest_class) {
         bound *= 4;
     }
     return size_class(call) + (lines.inner == 1 ? ", rows of " : ", columns of ") +
-           (bound < longest_rows ? "up to " + std::to_string(bound) : "more than " + std::to_string(bound / 4));
+           (lines.length <= bound ? "up to " : "more than ") + std::to_string(bound);
 }
 
 std::vector<Shape> row_workloads(std::size_t elements) {
     std::vector<Shape> shapes;
-    for (std::size_t length = shortest_rows; length <= longest_rows; length *= 4) {
+    for (std::size_t length = shortest_rows; length <= longest_class; length *= 4) {
         shapes.push_back({divide_up(elements, length), length});
     }
+    shapes.push_back({divide_up(elements, 2 * longest_class), 2 * longest_class});
     return shapes;
 }
 

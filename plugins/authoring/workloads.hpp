@@ -8,6 +8,9 @@ namespace lathe::authoring {
 /// "large" for a first input that a cache is unlikely to hold, and else "small".
 [[nodiscard]] std::string size_class(const OpCall& call);
 
+/// Op::workloads for an op whose `inputs` are vectors of one length.
+[[nodiscard]] decltype(Op::workloads) vector_workloads(std::size_t inputs);
+
 /// For an op that works along lines: "large, rows of up to 512". Each class takes lines 4 times as long as the last.
 [[nodiscard]] std::string line_class(const OpCall& call, const Lines& lines);
 /// For each class of rows, a matrix of about so many elements with the longest rows in it.

@@ -23,6 +23,8 @@ find_library(LATHE_OPENBLAS openblas REQUIRED)
 find_path(LATHE_CBLAS_INCLUDE cblas.h PATH_SUFFIXES openblas REQUIRED)
 add_library(openblas INTERFACE)
 target_link_libraries(openblas INTERFACE ${LATHE_OPENBLAS})
+# OpenBLAS has work buffers for a limited number of callers at once.
+target_compile_definitions(openblas INTERFACE LATHE_OPENBLAS_CALLERS=32)
 target_include_directories(openblas SYSTEM INTERFACE ${LATHE_CBLAS_INCLUDE})
 lathe_native_module(blas.native
   SOURCES

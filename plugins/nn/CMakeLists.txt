@@ -4,8 +4,8 @@ target_link_libraries(lathe-nn INTERFACE lathe-compute)
 
 lathe_shared_files(.
   kernels/activations.cl kernels/activations.h kernels/batch_norm.cl kernels/channel_terms.h kernels/dropout.cl
-  kernels/dropout_mask.h kernels/exponentials.h kernels/layer_norm.cl kernels/moments.cl kernels/moments.h
-  kernels/parts.h kernels/softmax.cl kernels/softmax_grad.cl)
+  kernels/dropout_mask.h kernels/exponentials.h kernels/layer_norm.cl kernels/layer_norm_grad.cl kernels/moments.cl
+  kernels/moments.h kernels/parts.h kernels/softmax.cl kernels/softmax_grad.cl)
 
 lathe_module(nn
   SOURCES

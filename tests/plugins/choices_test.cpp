@@ -193,6 +193,10 @@ TEST_P(KnobValues, PacksAndSmallGroupsConform) {
     expect_conformance(find_op("layer_norm"), {{"GROUP", 64}, {"PER_ITEM", 8}, {"PACKED", 1}});
 }
 
+TEST_P(KnobValues, OneReadingGivesAllGradientsOfALayerNorm) {
+    expect_conformance(find_op("layer_norm_grad"), {{"GROUP", 64}, {"PER_ITEM", 4}, {"TURNS", 32}});
+}
+
 /// Each value of each knob at least once: the first of them all together, then the second, and so on.
 TEST_P(KnobValues, DISABLED_SlowAllConform) {
     for (const Op* op : all_ops()) {

@@ -59,6 +59,12 @@ TEST_P(Nn, ActivationsGiveKnownAnswers) {
     nn::relu_in_place(backend(), x);
     nn::tanh_in_place(backend(), x);
     EXPECT_TRUE(holds(x, {3}, {0, 0, 0.964028}));
+    SharedTensor pair = tensor({2}, {0, 2});
+    nn::gelu_in_place(backend(), pair);
+    nn::sigmoid_in_place(backend(), pair);
+    EXPECT_TRUE(holds(pair, {2}, {0.5, 0.875936}));
+    nn::log_softmax_in_place(backend(), pair);
+    EXPECT_TRUE(holds(pair, {2}, {-0.898678, -0.522742}));
     const SharedTensor special = tensor({3}, {-inf, NAN, inf});
     EXPECT_TRUE(holds(nn::relu(backend(), special), {3}, {0, NAN, inf}));
     EXPECT_TRUE(holds(nn::sigmoid(backend(), special), {3}, {0, NAN, 1}));

@@ -2,7 +2,7 @@
 // long line is cut into pieces for several groups. Define REAL and GROUP before including this.
 #pragma once
 
-#define MINUS_INFINITY ((REAL)(-INFINITY))
+#include "warps.h"
 
 typedef struct {
     ulong line;
@@ -30,30 +30,20 @@ DEVICE ulong line_offset(ulong line, ulong place, ulong length, ulong inner) {
     return inner == 1 ? line * length + place : (line / inner * length + place) * inner + line % inner;
 }
 
-// Unlike fmax(), this keeps a NaN.
-DEVICE REAL larger(REAL a, REAL b) {
-    return a > b || a != a ? a : b;
-}
-
-#define JOIN(a, b) (largest ? larger(a, b) : (a) + (b))
-
 // Gives every lane the largest of its line's values, or their sum. All items of the group must call it.
 DEVICE REAL across_lanes(LOCAL REAL* scratch, Seat seat, REAL value, bool largest) {
     const uint item = LOCAL_ID(0);
-#ifdef LATHE_CUDA
-    // The lanes of one warp exchange registers directly.
+#ifdef HAS_WARPS
     if (seat.spacing == 1) {
-        for (uint reach = min(seat.lanes, 32u) / 2; reach > 0; reach /= 2) {
-            const REAL other = __shfl_xor_sync(0xFFFFFFFFu, value, reach);
-            value = JOIN(value, other);
-        }
+        value = across_warp(value, seat.lanes, largest);
         if (seat.lanes > 32) {
-            scratch[item] = value;
-            BARRIER();
-            value = scratch[item - seat.lane];
-            for (uint lane = 32; lane < seat.lanes; lane += 32) {
-                value = JOIN(value, scratch[item - seat.lane + lane]);
+            // Each warp of the line leaves its result, and then joins them all as it joined its items'.
+            const uint warps = seat.lanes / 32;
+            if (item % 32 == 0) {
+                scratch[item / 32] = value;
             }
+            BARRIER();
+            value = across_warp(scratch[(item - seat.lane) / 32 + (item & (warps - 1))], warps, largest);
             BARRIER();
         }
         return value;

@@ -10,7 +10,4 @@ namespace lathe::blas {
 /// Calls `routine` with the handle set to the queue's stream. Throws a device Error that names `call` if it fails.
 void with_cublas(const Queue& queue, const char* call, const std::function<cublasStatus_t(cublasHandle_t)>& routine);
 
-void add_cublas_products(Contribution& contribution);
-void add_cublas_routines(Contribution& contribution);
-
 } // namespace lathe::blas

@@ -1,4 +1,4 @@
-#include "cublas_handle.hpp"
+#include "implementations.hpp"
 
 namespace lathe::blas {
 namespace {

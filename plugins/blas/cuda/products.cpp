@@ -1,5 +1,6 @@
 // gemm and matmul on CUDA, through cuBLAS.
 #include "cublas_handle.hpp"
+#include "implementations.hpp"
 #include "layouts/product_plan.hpp"
 #include "layouts/routines.hpp"
 

@@ -3,6 +3,7 @@
 #include "layouts/routines.hpp"
 
 #include "cublas_handle.hpp"
+#include "implementations.hpp"
 
 #include <algorithm>
 

@@ -22,8 +22,9 @@ KERNEL GROUP_SIZE(TILE, TILE_ROWS, 1) void transpose_tiles(GLOBAL const WORD* RE
 
     const uint tiles_across = (uint)((columns + TILE - 1) / TILE);
     const uint tiles_down = (uint)((rows + TILE - 1) / TILE);
-    const INDEX first_column = (INDEX)(GROUP_ID(0) % tiles_across) * TILE;
-    const INDEX first_row = (INDEX)(GROUP_ID(0) / tiles_across % tiles_down) * TILE;
+    // Groups that run together write neighbouring tiles, so the cache joins the sectors that they share.
+    const INDEX first_row = (INDEX)(GROUP_ID(0) % tiles_down) * TILE;
+    const INDEX first_column = (INDEX)(GROUP_ID(0) / tiles_down % tiles_across) * TILE;
     INDEX from = first_row * x_stride + first_column;
     INDEX to = first_column * y_stride + first_row;
     INDEX matrix = GROUP_ID(0) / tiles_across / tiles_down;

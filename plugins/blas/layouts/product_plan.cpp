@@ -5,8 +5,7 @@
 
 namespace lathe::blas {
 
-void ProductPlan::run(const Queue& queue, std::span<const Buffer* const> inputs,
-                      std::span<const Buffer* const> outputs) {
+void ProductPlan::run(const Queue& queue, Buffers inputs, Buffers outputs) {
     const Buffer& y = *outputs[0];
     const Buffer* const c = product_.beta == 0 ? nullptr : inputs[2];
     if (product_.k == 0) {

@@ -3,15 +3,15 @@
 
 #include "product.hpp"
 
+#include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/portable_gemm.hpp>
-#include <lathe/authoring/portable_kernels.hpp>
 
 namespace lathe::blas {
 
 /// Puts C into the output, as BLAS expects it, and deals with the empty sums that libraries reject.
 class ProductPlan : public Plan {
 public:
-    void run(const Queue& queue, std::span<const Buffer* const> inputs, std::span<const Buffer* const> outputs) final;
+    void run(const Queue& queue, Buffers inputs, Buffers outputs) final;
 
 protected:
     ProductPlan(Backend backend, Product product) : backend_(std::move(backend)), product_(std::move(product)) {}

@@ -1,7 +1,6 @@
 #include "routines.hpp"
 
 #include <lathe/authoring/plans.hpp>
-#include <lathe/authoring/portable_kernels.hpp>
 
 #include <algorithm>
 #include <climits>

@@ -2,7 +2,7 @@
 #include "implementations.hpp"
 
 #include <lathe/authoring/native_loops.hpp>
-#include <lathe/authoring/portable_kernels.hpp>
+#include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/shape_rules.hpp>
 
 #include <algorithm>
@@ -36,8 +36,7 @@ class NativeNrm2 final : public Plan {
 public:
     explicit NativeNrm2(const OpCall& call) : size_(call.input(0).size()), sums_(divide_up(size_, block)) {}
 
-    void run(const Queue& /*queue*/, std::span<const Buffer* const> inputs,
-             std::span<const Buffer* const> outputs) override {
+    void run(const Queue& /*queue*/, Buffers inputs, Buffers outputs) override {
         const T* const x = elements<T>(*inputs[0]);
         double scale = 1;
         double sum = squares(x, scale);

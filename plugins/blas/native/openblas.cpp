@@ -30,13 +30,11 @@ private:
                  elements<T>(b) + start.b, static_cast<blasint>(p.leading_b()), static_cast<T>(p.beta),
                  elements<T>(y) + start.y, static_cast<blasint>(p.n));
         };
-        // A long batch is shared out whole: inside a parallel region OpenBLAS keeps to the calling thread. It has
-        // work buffers for a limited number of callers, hence the cap.
-        constexpr int most_callers = 32;
+        // A long batch is shared out whole: inside a parallel region OpenBLAS keeps to the calling thread.
         const std::size_t count = p.run_count() * p.run_length;
         const int threads = omp_get_max_threads();
         if (count >= 4 * static_cast<std::size_t>(threads) && p.flops() >= parallel_elements) {
-#pragma omp parallel for num_threads(std::min(threads, most_callers))
+#pragma omp parallel for num_threads(std::min(threads, LATHE_OPENBLAS_CALLERS))
             for (std::size_t index = 0; index < count; ++index) {
                 multiply_one(index);
             }

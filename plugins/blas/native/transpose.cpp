@@ -3,7 +3,7 @@
 #include "layouts/permutation.hpp"
 
 #include <lathe/authoring/native_loops.hpp>
-#include <lathe/authoring/portable_kernels.hpp>
+#include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/shape_rules.hpp>
 
 #include <algorithm>
@@ -76,8 +76,7 @@ public:
         tile_rows_ = side * side / tile_columns_;
     }
 
-    void run(const Queue& /*queue*/, std::span<const Buffer* const> inputs,
-             std::span<const Buffer* const> outputs) override {
+    void run(const Queue& /*queue*/, Buffers inputs, Buffers outputs) override {
         const Word* const x = elements<Word>(*inputs[0]);
         Word* const y = elements<Word>(*outputs[0]);
         const std::size_t across = divide_up(planes_.columns.extent, tile_columns_);

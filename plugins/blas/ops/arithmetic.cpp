@@ -15,10 +15,8 @@ using namespace authoring;
 std::unique_ptr<Plan> plan_arithmetic(const Backend& backend, const OpCall& call, const std::string& name) {
     static_assert(sizeof(BroadcastAxis) == 3 * sizeof(std::uint64_t), "the kernel reads an axis as three ulongs");
     const Broadcasting layout(call);
-    Buffer table = backend.device().allocate(layout.outer.size() * sizeof(BroadcastAxis));
-    backend.queue().write(table, std::as_bytes(std::span(layout.outer)));
     const Program program = portable_program(backend, "arithmetic.cl", {{"REAL", real_type_name(call.type())}});
-    return plan_from([layout, axes = std::move(table), kernel = program.kernel("broadcast_" + name)](
+    return plan_from([layout, axes = uploaded(backend, layout.outer), kernel = program.kernel("broadcast_" + name)](
                          const Queue& queue, Buffers inputs, Buffers outputs) mutable {
         kernel.launch(queue, pack_geometry(queue.hardware(), layout.output),
                       {*inputs[0], *inputs[1], *outputs[0], layout.output.size(), layout.row.extent,

@@ -4,6 +4,7 @@
 #include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/portable_kernels.hpp>
 #include <lathe/authoring/shape_rules.hpp>
+#include <lathe/authoring/workloads.hpp>
 
 #include <algorithm>
 
@@ -37,6 +38,8 @@ Op nrm2() {
                   {{Shape{4097}}, {}, 5e11}, // These two lie astride the kernel's limits for big and small in f32.
                   {{Shape{4097}}, {}, 4e-16},
                   {{Shape{0}}}},
+        .shape_class = size_class,
+        .workloads = vector_workloads(1),
     };
 }
 
@@ -50,8 +53,7 @@ public:
           finish_(program_.kernel("nrm2_finish")),
           sums_(backend.device().allocate(3 * groups_ * size_of(call.type()))) {}
 
-    void run(const Queue& queue, std::span<const Buffer* const> inputs,
-             std::span<const Buffer* const> outputs) override {
+    void run(const Queue& queue, Buffers inputs, Buffers outputs) override {
         squares_.launch(queue, {Groups{groups_}, GroupSize{group_}}, {*inputs[0], sums_, size_, share_});
         finish_.launch(queue, {Groups{1}, GroupSize{group_}}, {sums_, *outputs[0], groups_});
     }

@@ -5,9 +5,9 @@
 
 #include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/portable_kernels.hpp>
+#include <lathe/authoring/workloads.hpp>
 
 #include <algorithm>
-#include <bit>
 
 namespace lathe::blas {
 namespace {
@@ -80,7 +80,9 @@ Op sum_of_all(OpInfo info, decltype(Op::reference) reference) {
                   return std::vector{TensorSpec{call.type(), {}}};
               },
           .reference = std::move(reference),
-          .flops = flops_per_element(2)};
+          .flops = flops_per_element(2),
+          .shape_class = size_class,
+          .workloads = vector_workloads(inputs)};
     for (const Shape& shape : {Shape{93}, Shape{1}, Shape{7, 4097}, Shape{1'000'003}, Shape{0}, Shape{7}}) {
         op.cases.push_back({std::vector<std::optional<Shape>>(inputs, shape)});
     }
@@ -129,11 +131,7 @@ private:
         Buffer results;
     };
 
-    [[nodiscard]] std::size_t lanes_of(const Lines& lines) const {
-        // Along an inner axis, neighbours in memory are on different lines, so a group must take many lines.
-        const std::size_t least_lines = std::min({std::bit_ceil(lines.inner), std::size_t{32}, group_});
-        return std::min(std::bit_ceil(divide_up(lines.length, loads)), group_ / least_lines);
-    }
+    [[nodiscard]] std::size_t lanes_of(const Lines& lines) const { return lanes_for(lines, loads, group_); }
 
     /// Lines are cut until every compute unit has several groups, and no item adds up so much that it loses precision.
     [[nodiscard]] std::size_t share_of(const Hardware& hardware, const Lines& lines) const {

@@ -68,30 +68,16 @@ Program transpose_program(const Backend& backend, const TensorSpec& spec, std::s
                              {"TILE", std::to_string(tile)}});
 }
 
-Buffer upload_axes(const Backend& backend, const std::vector<Axis>& axes) {
-    static_assert(sizeof(Axis) == 3 * sizeof(std::uint64_t), "the kernels read an axis as three ulongs");
-    Buffer table = backend.device().allocate(axes.size() * sizeof(Axis));
-    backend.queue().write(table, std::as_bytes(std::span(axes)));
-    return table;
-}
-
-class CopyPlan final : public Plan {
-public:
-    void run(const Queue& queue, std::span<const Buffer* const> inputs,
-             std::span<const Buffer* const> outputs) override {
-        queue.copy(*inputs[0], *outputs[0]);
-    }
-};
+static_assert(sizeof(Axis) == 3 * sizeof(std::uint64_t), "the kernels read an axis as three ulongs");
 
 class GatherPlan final : public Plan {
 public:
     GatherPlan(const Backend& backend, const TensorSpec& spec, const std::vector<Axis>& axes)
         : size_(spec.size()), rank_(axes.size()), group_(group_size_for(backend.hardware())),
           kernel_(transpose_program(backend, spec, group_, usual_tile).kernel("transpose_gather")),
-          axes_(upload_axes(backend, axes)) {}
+          axes_(uploaded(backend, axes)) {}
 
-    void run(const Queue& queue, std::span<const Buffer* const> inputs,
-             std::span<const Buffer* const> outputs) override {
+    void run(const Queue& queue, Buffers inputs, Buffers outputs) override {
         kernel_.launch(queue, {Items{size_}, GroupSize{group_}}, {*inputs[0], *outputs[0], size_, axes_, rank_});
     }
 
@@ -106,13 +92,13 @@ private:
 class TilePlan final : public Plan {
 public:
     TilePlan(const Backend& backend, const TensorSpec& spec, Planes planes)
-        : planes_(std::move(planes)), group_(group_knob(backend.hardware())),
-          tile_(tile_knob(backend.hardware(), spec.type)),
+        : planes_(std::move(planes)), tile_(tile_knob(backend.hardware(), spec.type, is_wide(backend.hardware()))),
+          group_(
+              group_knob(backend.hardware(), is_wide(backend.hardware()) ? std::optional(wide_group) : std::nullopt)),
           kernel_(transpose_program(backend, spec, group_, tile_).kernel("transpose_tiles")),
-          batch_(upload_axes(backend, planes_.batch)) {}
+          batch_(uploaded(backend, planes_.batch)) {}
 
-    void run(const Queue& queue, std::span<const Buffer* const> inputs,
-             std::span<const Buffer* const> outputs) override {
+    void run(const Queue& queue, Buffers inputs, Buffers outputs) override {
         const Axis& rows = planes_.rows;
         const Axis& columns = planes_.columns;
         // One dimension of groups: CUDA's other two stop at 65,535.
@@ -123,16 +109,25 @@ public:
     }
 
 private:
-    static std::size_t tile_knob(const Hardware& hardware, ElementType type) {
-        constexpr std::size_t wide = 2 * usual_tile;
-        const bool fits =
-            group_size_for(hardware) >= wide && wide * (wide + 1) * size_of(type) <= hardware.limits.local_memory_bytes;
-        return knob("TILE", usual_tile, {fits ? wide : usual_tile});
+    static constexpr std::size_t wide_tile = 2 * usual_tile;
+    static constexpr std::size_t wide_group = 512;
+
+    /// On a GPU, a wide tile shares fewer sectors with its neighbours.
+    [[nodiscard]] bool is_wide(const Hardware& hardware) const {
+        return hardware.kind == HardwareKind::gpu && hardware.limits.max_group_size >= wide_group &&
+               std::min(planes_.rows.extent, planes_.columns.extent) >= wide_tile;
+    }
+
+    static std::size_t tile_knob(const Hardware& hardware, ElementType type, bool prefers_wide) {
+        const bool fits = group_size_for(hardware) >= wide_tile &&
+                          wide_tile * (wide_tile + 1) * size_of(type) <= hardware.limits.local_memory_bytes;
+        const std::size_t widest = fits ? wide_tile : usual_tile;
+        return knob("TILE", prefers_wide ? widest : usual_tile, {usual_tile, widest});
     }
 
     Planes planes_;
-    std::size_t group_;
     std::size_t tile_;
+    std::size_t group_;
     Kernel kernel_;
     Buffer batch_;
 };
@@ -140,7 +135,8 @@ private:
 std::unique_ptr<Plan> plan_transpose(const Backend& backend, const OpCall& call) {
     const std::vector<Axis> axes = moving_axes(call);
     if (axes.size() < 2 || call.input(0).size() == 0) {
-        return std::make_unique<CopyPlan>();
+        return plan_from(
+            [](const Queue& queue, Buffers inputs, Buffers outputs) { queue.copy(*inputs[0], *outputs[0]); });
     }
     // A tile of a thin matrix would be mostly empty.
     if (Planes planes(axes); planes.are_transposed() && group_size_for(backend.hardware()) >= usual_tile &&

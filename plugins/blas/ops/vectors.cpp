@@ -4,6 +4,7 @@
 #include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/portable_kernels.hpp>
 #include <lathe/authoring/shape_rules.hpp>
+#include <lathe/authoring/workloads.hpp>
 
 namespace lathe::blas {
 namespace {
@@ -25,7 +26,9 @@ void add_vector_op(Contribution& contribution, OpInfo info, double flops, declty
               },
           .reference = std::move(reference),
           .flops = flops_per_element(flops),
-          .tolerance_factor = has_alpha ? 1.0 : 0.0};
+          .tolerance_factor = has_alpha ? 1.0 : 0.0,
+          .shape_class = size_class,
+          .workloads = vector_workloads(inputs)};
     for (const Shape& shape : {Shape{93}, Shape{}, Shape{7, 4097}, Shape{300'007}, Shape{0}, Shape{7}}) {
         op.cases.push_back(
             {std::vector<std::optional<Shape>>(inputs, shape), has_alpha ? Attributes{{"alpha", -2.5}} : Attributes{}});

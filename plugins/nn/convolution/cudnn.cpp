@@ -2,7 +2,7 @@
 #include "layers/cudnn_handle.hpp"
 #include "layout.hpp"
 
-#include <lathe/authoring/portable_kernels.hpp>
+#include <lathe/authoring/plans.hpp>
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 // each tensor in the layout that oneDNN asks for.
 #include "layout.hpp"
 
-#include <lathe/authoring/portable_kernels.hpp>
+#include <lathe/authoring/plans.hpp>
 
 #include <oneapi/dnnl/dnnl.hpp>
 

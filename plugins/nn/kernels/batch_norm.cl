@@ -6,6 +6,8 @@
 #define GROUP 256
 #define PER_ITEM 16
 #define PACK 1
+#define LANES 0
+#define CLUSTER 1
 
 #include "moments.h"
 #include "packs.h"

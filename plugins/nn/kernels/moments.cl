@@ -6,6 +6,8 @@
 #define GROUP 256   // items in a group: a power of two
 #define PER_ITEM 16 // elements that an item holds
 #define PACK 1      // load_runs() moves one element at a time
+#define LANES 0     // items to a contiguous line; 0 leaves that to the launch
+#define CLUSTER 1
 
 #include "moments.h"
 
@@ -69,10 +71,8 @@ KERNEL GROUP_SIZE(GROUP, 1, 1) void combine_moments(GLOBAL const REAL* RESTRICT 
     EACH_PIECE(piece) line.mean += OF_PIECE(0) * length_of_piece(piece, length, piece_length);
     line.mean = SUM_ACROSS(scratch, seat, line.mean) / length;
     EACH_PIECE(piece) {
-        const REAL shift = OF_PIECE(0) - line.mean;
-        line.squares += OF_PIECE(1) + shift * shift * length_of_piece(piece, length, piece_length);
-        line.slopes += OF_PIECE(2);
-        line.products += OF_PIECE(3) + shift * OF_PIECE(2);
+        line = with_piece(line, load_moments(of_pieces, seat.line * pieces + piece),
+                          length_of_piece(piece, length, piece_length));
     }
     line.squares = SUM_ACROSS(scratch, seat, line.squares);
     line = with_slopes(scratch, seat, line);

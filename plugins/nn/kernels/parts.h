@@ -1,10 +1,22 @@
 // A line held in registers, so that it is read once however often it is used. The tensor is `lines` lines of `length`
 // elements, which lie `inner` apart. `lanes` items share a line, with PER_ITEM elements each, and a longer line is cut
 // into `pieces`. An item moves PACK neighbours with one instruction, which takes contiguous lines whose length PACK
-// divides. Define REAL, GROUP, PER_ITEM and PACK before including this.
+// divides. Define REAL, GROUP, PER_ITEM, PACK, LANES and CLUSTER before including this.
 #pragma once
 
 #include "lanes.h"
+
+// Starts a kernel that holds whole lines. A cluster is fast only if several of its groups fit a compute unit, so there
+// an item gets at most `registers`, or twice as many in f64.
+#if CLUSTER > 1
+#include "clusters.h"
+#define GROUPS_WITH(registers) (262144 / (GROUP * (registers) * sizeof(REAL)))
+#define WHOLE_KERNEL(registers) \
+    KERNEL __launch_bounds__(GROUP, GROUPS_WITH(registers) > 0 ? GROUPS_WITH(registers) : 1) __cluster_dims__(CLUSTER)
+#define across_lanes(scratch, seat, value, largest) ((void)scratch, across_cluster(value, largest))
+#else
+#define WHOLE_KERNEL(registers) KERNEL GROUP_SIZE(GROUP, 1, 1)
+#endif
 
 #define DIVISION ulong lines, ulong length, ulong inner, uint lanes, uint pieces
 #define FIND_PART() find_part(lines, length, inner, lanes, pieces)
@@ -26,16 +38,36 @@ typedef struct {
     bool leads;   // whether it is the one that writes what the lanes have found together
 } Part;
 
-DEVICE Part find_part(DIVISION) {
+DEVICE Part part_at(Seat seat, ulong lines, ulong length, ulong inner) {
+    const uint lanes = seat.lanes;
     Part part;
-    part.seat = find_seat(inner == 1, lanes, pieces);
-    part.place = (ulong)part.seat.piece * lanes * PER_ITEM + part.seat.lane * PACK;
-    const ulong left = part.seat.line < lines && part.place < length ? length - part.place : 0;
+    part.seat = seat;
+    part.place = (ulong)seat.piece * lanes * PER_ITEM + seat.lane * PACK;
+    const ulong left = seat.line < lines && part.place < length ? length - part.place : 0;
     part.count = left >= lanes * PER_ITEM ? PER_ITEM : ((uint)left + lanes * PACK - 1) / (lanes * PACK) * PACK;
-    part.first = line_offset(part.seat.line, part.place, length, inner);
+    part.first = line_offset(seat.line, part.place, length, inner);
     part.stride = lanes * inner;
-    part.leads = part.seat.lane == 0 && part.seat.line < lines;
+    part.leads = seat.lane == 0 && seat.line < lines;
     return part;
+}
+
+// With LANES, the compiler knows the distance between an item's elements, and keeps one address for them all.
+DEVICE Part find_part(DIVISION) {
+    if (CLUSTER > 1) {
+        const Seat seat = {GROUP_ID(0) / CLUSTER, 0, GROUP_ID(0) % CLUSTER * GROUP + LOCAL_ID(0), LANES, 1};
+        return part_at(seat, lines, length, 1);
+    }
+    return LANES > 0 ? part_at(find_seat(true, LANES, pieces), lines, length, 1)
+                     : part_at(find_seat(inner == 1, lanes, pieces), lines, length, inner);
+}
+
+// For a launch with fewer seats than it has whole, contiguous lines: the seats take them in turns.
+#define SEATS(part) ((ulong)NUM_GROUPS(0) * GROUP / part.seat.lanes)
+#define EACH_TURN(part) for (ulong taken = 0; taken < lines; taken += SEATS(part))
+
+DEVICE Part next_turn(Part part, ulong lines, ulong length) {
+    part.seat.line += SEATS(part);
+    return part_at(part.seat, lines, length, 1);
 }
 
 // `filler` stands in for the elements past the end.
@@ -58,7 +90,13 @@ DEVICE void store_part(GLOBAL REAL* tensor, Part part, const REAL* values) {
     }
 }
 
-// From a tensor of one line, such as a scale: what belongs to the pack that starts with the item's element i.
+// The same places in a tensor of one line, such as a scale.
+DEVICE Part beside(Part part) {
+    part.first = part.place;
+    return part;
+}
+
+// From such a tensor, only the pack that starts with the item's element i.
 DEVICE Neighbours load_beside(GLOBAL const REAL* line, Part part, uint i) {
     return *(GLOBAL const Neighbours*)(line + part.place + i * part.seat.lanes);
 }

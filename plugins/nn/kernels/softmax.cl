@@ -1,11 +1,13 @@
-// softmax and log_softmax along any axis. A line that a group can hold takes one kernel, and a longer one three.
-// y may be x.
+// softmax and log_softmax along any axis. A line that a group or a cluster can hold takes one kernel, and a longer one
+// three. y may be x.
 #include <lathe/portable.h>
 
 #define REAL float
 #define GROUP 256   // items in a group: a power of two
 #define PER_ITEM 16 // elements that an item holds
 #define PACK 1      // of those, neighbours that it moves at once
+#define LANES 0     // items to a contiguous line; 0 leaves that to the launch
+#define CLUSTER 1   // groups that hold a line together
 
 #include "exponentials.h"
 
@@ -27,7 +29,7 @@ DEVICE void finish(GLOBAL REAL* y, Part part, REAL* values, REAL sum, bool is_lo
     store_part(y, part, values);
 }
 
-KERNEL GROUP_SIZE(GROUP, 1, 1) void softmax_whole(GLOBAL const REAL* x, GLOBAL REAL* y, uint is_log, DIVISION) {
+WHOLE_KERNEL(48) void softmax_whole(GLOBAL const REAL* x, GLOBAL REAL* y, uint is_log, DIVISION) {
     SHARED REAL scratch[GROUP];
     const Part part = find_part(lines, length, inner, lanes, 1);
     REAL values[PER_ITEM];

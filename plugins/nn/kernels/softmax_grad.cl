@@ -9,6 +9,8 @@
 #define GROUP 256   // items in a group: a power of two
 #define PER_ITEM 16 // elements that an item holds
 #define PACK 1      // of those, neighbours that it moves at once
+#define LANES 0     // items to a contiguous line; 0 leaves that to the launch
+#define CLUSTER 1   // groups that hold a line together
 
 #include "exponentials.h"
 
@@ -43,8 +45,8 @@ DEVICE void finish(GLOBAL REAL* dx, Part part, const REAL* powers, REAL* slopes,
     store_part(dx, part, slopes);
 }
 
-KERNEL GROUP_SIZE(GROUP, 1, 1) void softmax_grad_whole(GLOBAL const REAL* x, GLOBAL const REAL* dy, GLOBAL REAL* dx,
-                                                       uint is_log, DIVISION) {
+WHOLE_KERNEL(80) void softmax_grad_whole(GLOBAL const REAL* x, GLOBAL const REAL* dy, GLOBAL REAL* dx, uint is_log,
+                                         DIVISION) {
     SHARED REAL scratch[GROUP];
     const Part part = find_part(lines, length, inner, lanes, 1);
     REAL powers[PER_ITEM];

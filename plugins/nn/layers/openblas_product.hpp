@@ -10,9 +10,8 @@
 
 namespace lathe::nn {
 
-/// OpenBLAS has work buffers for a limited number of callers at once.
 [[nodiscard]] inline std::size_t most_openblas_callers() {
-    return static_cast<std::size_t>(std::min(omp_get_max_threads(), 32));
+    return static_cast<std::size_t>(std::min(omp_get_max_threads(), LATHE_OPENBLAS_CALLERS));
 }
 
 /// A row-major matrix as it is stored, and whether its transpose is meant.

@@ -16,7 +16,6 @@ struct Moments {
 
     /// Takes in the elements of another.
     void merge(const Moments& other);
-    [[nodiscard]] double variance() const { return count > 0 ? squares / count : 0; }
 };
 
 /// The same for each of several rows.

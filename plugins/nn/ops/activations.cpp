@@ -5,6 +5,7 @@
 #include <lathe/authoring/gradient.hpp>
 #include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/portable_kernels.hpp>
+#include <lathe/authoring/workloads.hpp>
 
 #include <numbers>
 
@@ -70,7 +71,9 @@ void add_activation(Contribution& contribution, OpInfo info, std::string derivat
                                                              std::size_t i) { return at(x[i]).value; })};
                    },
                .flops = flops_per_element(flops),
-               .tolerance_factor = name == "relu" ? 0.0 : 1.0};
+               .tolerance_factor = name == "relu" ? 0.0 : 1.0,
+               .shape_class = size_class,
+               .workloads = vector_workloads(1)};
     for (const Attributes& variant : variants) {
         forward.cases.insert(forward.cases.end(), {{{Shape{7, 93}}, variant, 4},
                                                    {{Shape{100'003}}, variant, 4},

@@ -62,7 +62,9 @@ Op layer_norm() {
                   {rows(5, 1)},
                   {rows(0, 3)},
                   {rows(3, 0)},
-                  {rows(2, 40'004)}},
+                  {rows(2, 40'004)},
+                  {rows(67, 8204)},
+                  {rows(1, 70'001)}},
         .shape_class =
             [](const OpCall& call) {
                 return line_class(call, {1, layer_norm_rows(call).run, 1});
@@ -78,17 +80,20 @@ Op layer_norm() {
     };
 }
 
-Division division_of(const Backend& backend, const OpCall& call) {
+Division division_of(const Backend& backend, const OpCall& call, std::size_t tensors) {
     const Channels rows = layer_norm_rows(call);
-    return {backend, call.type(), {rows.channels, rows.run, 1}};
+    return {backend, call.type(), {rows.channels, rows.run, 1}, {tensors}};
 }
 
 class Forward final : public Plan {
 public:
     Forward(const Backend& backend, const OpCall& call)
-        : epsilon_(call.attribute<double>("epsilon")), division_(division_of(backend, call)),
+        : epsilon_(call.attribute<double>("epsilon")), division_(division_of(backend, call, 1)),
+          turns_(turns_knob(division_)), seats_(division_.seats_for(turns_)),
           kernel_(division_.program(backend, "layer_norm.cl")
-                      .kernel(division_.is_whole() ? "layer_norm_whole" : "layer_norm_apply")),
+                      .kernel(turns_ > 1             ? "layer_norm_turns"
+                              : division_.is_whole() ? "layer_norm_whole"
+                                                     : "layer_norm_apply")),
           spare_(backend.device().allocate(call.wants(1) != call.wants(2) ? call.outputs[1].bytes()
                                                                           : size_of(call.type()))) {
         if (!division_.is_whole()) {
@@ -107,31 +112,37 @@ public:
         if (finder_) {
             arguments.emplace_back(finder_->of_values(queue, *inputs[0]));
         }
-        division_.launch(queue, kernel_, std::move(arguments));
+        division_.launch(queue, kernel_, std::move(arguments), seats_);
     }
 
 private:
+    /// Keeping scale and bias takes so many registers that it only pays for small groups.
+    static std::size_t turns_knob(const Division& division) {
+        constexpr std::size_t longest = 65'536;
+        return division.has_clusters() ? knob("TURNS", division.piece_length() <= longest ? 8 : 1, {1, 8}) : 1;
+    }
+
     double epsilon_;
     Division division_;
+    std::size_t turns_; ///< Rows that a cluster takes one after the other.
+    std::size_t seats_;
     Kernel kernel_;
     Buffer spare_; ///< In place of an output that is not wanted.
     std::optional<MomentFinder> finder_;
 };
 
-/// The gradients of Scale and B.
+/// Rows of partial sums for the gradients of Scale and B, and the step that adds them up.
 class ColumnSums {
 public:
-    ColumnSums(const Backend& backend, const OpCall& call, const Program& program)
-        : rows_(layer_norm_rows(call)), epsilon_(call.attribute<double>("epsilon")),
-          sums_{call.type(), {std::max<std::size_t>(divide_up(rows_.channels, share), 1), rows_.run}},
-          kernel_(program.kernel("layer_norm_grad_columns")), group_(group_size_for(backend.hardware())),
-          of_scale_(backend.device().allocate(sums_.bytes())), of_bias_(backend.device().allocate(sums_.bytes())),
+    ColumnSums(const Backend& backend, const TensorSpec& sums)
+        : of_scale_(backend.device().allocate(sums.bytes())), of_bias_(backend.device().allocate(sums.bytes())),
           total_(backend, find_op("reduce_sum"),
-                 find_op("reduce_sum").bind({sums_}, {{"axes", std::vector<std::int64_t>{0}}})) {}
+                 find_op("reduce_sum").bind({sums}, {{"axes", std::vector<std::int64_t>{0}}})) {}
 
-    void run(const Queue& queue, const Buffer& x, const Buffer& dy, const Buffer& moments, Buffers gradients) {
-        kernel_.launch(queue, {Items{sums_.size()}, GroupSize{group_}},
-                       {x, dy, moments, of_scale_, of_bias_, epsilon_, rows_.channels, rows_.run, share, sums_.size()});
+    [[nodiscard]] const Buffer& of_scale() const { return of_scale_; }
+    [[nodiscard]] const Buffer& of_bias() const { return of_bias_; }
+
+    void add_up(const Queue& queue, Buffers gradients) {
         for (std::size_t index = 0; index < gradients.size(); ++index) {
             if (gradients[index] != nullptr) {
                 total_.enqueue(queue, std::array<const Buffer*, 2>{index == 0 ? &of_scale_ : &of_bias_},
@@ -141,30 +152,25 @@ public:
     }
 
 private:
-    static constexpr std::size_t share = 64; ///< Rows that one item adds up.
-
-    Channels rows_;
-    double epsilon_;
-    TensorSpec sums_;
-    Kernel kernel_;
-    std::size_t group_;
     Buffer of_scale_;
     Buffer of_bias_;
     OpPlan total_;
 };
 
+/// The gradient of X first, and those of Scale and B from another reading.
 class Backward final : public Plan {
 public:
-    Backward(const Backend& backend, const OpCall& call)
-        : epsilon_(call.attribute<double>("epsilon")), division_(division_of(backend, call)),
-          program_(division_.program(backend, "layer_norm.cl")),
+    Backward(const Backend& backend, const OpCall& call, const Division& division)
+        : epsilon_(call.attribute<double>("epsilon")), rows_(layer_norm_rows(call)), division_(division),
+          program_(division_.program(backend, "layer_norm_grad.cl")),
           kernel_(program_.kernel(division_.is_whole() ? "layer_norm_grad_whole" : "layer_norm_grad_apply")),
+          columns_(program_.kernel("layer_norm_grad_columns")), group_(group_size_for(backend.hardware())),
           moments_(division_.line_summaries(backend)) {
         if (!division_.is_whole() || !call.wants(0)) {
-            finder_.emplace(backend, call.type(), layer_norm_rows(call));
+            finder_.emplace(backend, call.type(), rows_);
         }
         if (call.wants(1) || call.wants(2)) {
-            columns_.emplace(backend, call, program_);
+            sums_.emplace(backend, TensorSpec{call.type(), {sum_rows(), rows_.run}});
         }
     }
 
@@ -175,20 +181,55 @@ public:
         if (outputs[0] != nullptr) {
             division_.launch(queue, kernel_, {x, *inputs[1], dy, *outputs[0], epsilon_, moments});
         }
-        if (columns_) {
-            columns_->run(queue, x, dy, moments, outputs.subspan(1));
+        if (sums_) {
+            const std::size_t count = sum_rows() * rows_.run;
+            columns_.launch(queue, {Items{count}, GroupSize{group_}},
+                            {x, dy, moments, sums_->of_scale(), sums_->of_bias(), epsilon_, rows_.channels, rows_.run,
+                             share, count});
+            sums_->add_up(queue, outputs.subspan(1));
         }
     }
 
 private:
+    static constexpr std::size_t share = 64; ///< Rows that one item adds up.
+
+    [[nodiscard]] std::size_t sum_rows() const { return std::max<std::size_t>(divide_up(rows_.channels, share), 1); }
+
     double epsilon_;
+    Channels rows_;
     Division division_;
     Program program_;
     Kernel kernel_;
+    Kernel columns_;
+    std::size_t group_;
     Buffer moments_; ///< As the kernel for whole rows leaves them.
     std::optional<MomentFinder> finder_;
-    std::optional<ColumnSums> columns_;
+    std::optional<ColumnSums> sums_;
 };
+
+std::unique_ptr<Plan> plan_backward(const Backend& backend, const OpCall& call) {
+    const Division division = division_of(backend, call, 2);
+    const bool may_take_turns = division.is_whole() && !division.has_clusters() && call.input(0).size() > 0 &&
+                                call.wants(0) && (call.wants(1) || call.wants(2));
+    // Six numbers for each element must fit a GPU's registers.
+    constexpr std::size_t longest_bytes = 32'768;
+    const bool pays =
+        backend.hardware().kind == HardwareKind::gpu && division.piece_length() * size_of(call.type()) <= longest_bytes;
+    const std::size_t turns = may_take_turns ? knob("TURNS", pays ? 64 : 1, {1, 32, 64}) : 1;
+    if (turns == 1) {
+        return std::make_unique<Backward>(backend, call, division);
+    }
+    const std::size_t seats = division.seats_for(turns);
+    return plan_from([division, seats, epsilon = call.attribute<double>("epsilon"),
+                      kernel = division.program(backend, "layer_norm_grad.cl").kernel("layer_norm_grad_turns"),
+                      sums = ColumnSums(backend, {call.type(), {seats, layer_norm_rows(call).run}})](
+                         const Queue& queue, Buffers inputs, Buffers outputs) mutable {
+        division.launch(queue, kernel,
+                        {*inputs[0], *inputs[1], *inputs[3], *outputs[0], epsilon, sums.of_scale(), sums.of_bias()},
+                        seats);
+        sums.add_up(queue, outputs.subspan(1));
+    });
+}
 
 } // namespace
 
@@ -202,7 +243,7 @@ void describe_layer_norm(Contribution& contribution) {
     backward.flops = flops_per_element(16);
     contribution.ops.insert(contribution.ops.end(), {forward, backward});
     add_portable(contribution, "layer_norm", refuses_missing_f64, make_plan<Forward>);
-    add_portable(contribution, "layer_norm_grad", refuses_missing_f64, make_plan<Backward>);
+    add_portable(contribution, "layer_norm_grad", refuses_missing_f64, plan_backward);
 }
 
 } // namespace lathe::nn

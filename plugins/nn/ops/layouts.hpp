@@ -51,11 +51,11 @@ struct Dropping {
     std::uint32_t threshold; ///< For dropout_keeps().
     double factor;           ///< Multiplies what is kept.
 
-    explicit Dropping(const OpCall& call) : seed(static_cast<std::uint64_t>(call.attribute<std::int64_t>("seed"))) {
-        const double ratio = call.is_on("training_mode") ? call.attribute<double>("ratio") : 0;
-        threshold = static_cast<std::uint32_t>(std::ldexp(ratio, 32));
-        factor = 1 / (1 - ratio);
-    }
+    Dropping(std::uint64_t own_seed, double ratio)
+        : seed(own_seed), threshold(static_cast<std::uint32_t>(std::ldexp(ratio, 32))), factor(1 / (1 - ratio)) {}
+    explicit Dropping(const OpCall& call)
+        : Dropping(static_cast<std::uint64_t>(call.attribute<std::int64_t>("seed")),
+                   call.is_on("training_mode") ? call.attribute<double>("ratio") : 0) {}
 };
 
 /// The name of an activation's formula in activations.h.

@@ -15,7 +15,7 @@ authoring::Lines lines_of(const Channels& shape) {
 } // namespace
 
 MomentFinder::MomentFinder(const Backend& backend, ElementType type, const Channels& shape)
-    : shape_(shape), division_(backend, type, lines_of(shape), false),
+    : shape_(shape), division_(backend, type, lines_of(shape), {.scattered = true}),
       program_(division_.program(backend, "moments.cl")), measure_values_(program_.kernel("measure_values")),
       measure_slopes_(program_.kernel("measure_slopes")), combine_(program_.kernel("combine_moments")),
       of_pieces_(division_.piece_summaries(backend)), of_lines_(division_.line_summaries(backend)) {}

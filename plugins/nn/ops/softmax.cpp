@@ -48,7 +48,7 @@ std::vector<OpCase> softmax_workloads(std::size_t elements) {
 
 /// The kernels take the op's inputs in order. `file` is also how their names start.
 std::unique_ptr<Plan> plan_softmax(const Backend& backend, const OpCall& call, const std::string& file, int is_log) {
-    const Division division(backend, call.type(), softmax_lines(call));
+    const Division division(backend, call.type(), softmax_lines(call), {call.inputs.size()});
     const Program program = division.program(backend, file + ".cl");
     const auto after = [](Buffers inputs, std::vector<Argument> arguments) {
         std::vector<Argument> all;

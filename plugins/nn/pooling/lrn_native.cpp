@@ -4,7 +4,7 @@
 #include "parts.hpp"
 
 #include <lathe/authoring/native_loops.hpp>
-#include <lathe/authoring/portable_kernels.hpp>
+#include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/shape_rules.hpp>
 
 #include <algorithm>

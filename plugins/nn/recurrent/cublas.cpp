@@ -2,7 +2,7 @@
 #include "cuda/cublas_handle.hpp"
 #include "kernel_passes.hpp"
 
-#include <lathe/authoring/portable_kernels.hpp>
+#include <lathe/authoring/plans.hpp>
 
 namespace lathe::nn {
 namespace {

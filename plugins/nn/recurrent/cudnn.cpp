@@ -16,13 +16,6 @@ void* address(const Buffer* buffer) {
     return buffer != nullptr ? buffer->handle() : nullptr;
 }
 
-template <typename Element>
-Buffer uploaded(const Backend& backend, const std::vector<Element>& elements) {
-    Buffer buffer = backend.device().allocate(elements.size() * sizeof(Element));
-    backend.queue().write(buffer, std::as_bytes(std::span(elements)));
-    return buffer;
-}
-
 /// cuDNN's description of the network.
 struct Described {
     Described(const Backend& backend, const OpCall& call, const RecurrentLayout& r)
@@ -120,12 +113,12 @@ class CudnnRecurrent final : public Plan {
 public:
     CudnnRecurrent(const Backend& backend, const OpCall& call)
         : r_(call), d_(backend, call, r_), device_(backend.device()),
-          lengths_(uploaded(backend, Described::lengths(r_))), weights_(device_.allocate(d_.weight_bytes)),
+          lengths_(authoring::uploaded(backend, Described::lengths(r_))), weights_(device_.allocate(d_.weight_bytes)),
           work_(device_.allocate(d_.work_bytes)), reserve_(for_gradient(d_.reserve_bytes)),
           weight_gradients_(for_gradient(d_.weight_bytes)),
           y_(device_.allocate(r_.rows() * r_.output_width() * size_of(r_.type))), dy_(for_gradient(y_.bytes())),
           dx_(for_gradient(call.wants(in_x) ? 0 : call.input(in_x).bytes())),
-          blocks_(uploaded(backend, blocks_of(backend.queue(), r_, d_, weights_))),
+          blocks_(authoring::uploaded(backend, blocks_of(backend.queue(), r_, d_, weights_))),
           pack_(real_program(backend, "recurrent_pack.cl", r_.type).kernel("recurrent_pack")),
           gather_(backend, r_.type) {
         backend.queue().fill(weights_, std::uint8_t{0}).wait(); // Without B, the biases stay like this.

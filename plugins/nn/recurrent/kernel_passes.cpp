@@ -68,7 +68,7 @@ void KernelPasses::dropout(const Queue& queue, const Buffer& work, std::size_t f
     const RecurrentLayout& r = layout();
     const std::size_t size = r.rows() * r.output_width();
     dropout_.launch(queue, items(queue, size),
-                    {work, first, size, layer * size, r.seed, r.dropout_threshold(), 1 / (1 - r.dropout)});
+                    {work, first, size, layer * size, r.seed, r.dropping().threshold, r.dropping().factor});
 }
 
 std::unique_ptr<Plan> plan_portable_recurrent(const Backend& backend, const OpCall& call) {

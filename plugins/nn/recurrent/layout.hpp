@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/recurrent_step.h"
+#include "ops/layouts.hpp"
 
 #include <lathe/compute/op.hpp>
 
@@ -49,8 +50,7 @@ struct RecurrentLayout {
     /// Where a layer's weights start in W. For `layers`, how many columns W has.
     [[nodiscard]] std::size_t first_column(std::size_t layer) const;
     [[nodiscard]] bool drops() const { return dropout > 0 && layers > 1; }
-    /// For dropout_keeps().
-    [[nodiscard]] unsigned dropout_threshold() const { return static_cast<unsigned>(dropout * 0x1p32); }
+    [[nodiscard]] Dropping dropping() const { return {seed, dropout}; }
     [[nodiscard]] bool is_empty() const { return rows() == 0 || features == 0 || hidden == 0; }
     [[nodiscard]] double flops() const;
 

@@ -5,7 +5,7 @@
 #include "schedule.hpp"
 
 #include <lathe/authoring/native_loops.hpp>
-#include <lathe/authoring/portable_kernels.hpp>
+#include <lathe/authoring/plans.hpp>
 
 #include <oneapi/dnnl/dnnl.h>
 
@@ -123,8 +123,8 @@ public:
         const RecurrentLayout& r = layout();
         const std::size_t size = r.rows() * r.output_width();
         for_each_element(size, [values = elements<T>(work) + first, offset = layer * size, seed = r.seed,
-                                threshold = r.dropout_threshold(),
-                                scale = static_cast<T>(1 / (1 - r.dropout))](std::size_t i) {
+                                threshold = r.dropping().threshold,
+                                scale = static_cast<T>(r.dropping().factor)](std::size_t i) {
             values[i] *= dropout_keeps(seed, offset + i, threshold) ? scale : 0;
         });
     }

@@ -183,7 +183,7 @@ private:
         const std::size_t size = mask->values.size();
         for (std::size_t i = 0; i < size; ++i) {
             mask->values[i] =
-                dropout_keeps(r_.seed, layer * size + i, r_.dropout_threshold()) ? 1 / (1 - r_.dropout) : 0;
+                dropout_keeps(r_.seed, layer * size + i, r_.dropping().threshold) ? r_.dropping().factor : 0;
         }
         return scale(output, mask);
     }
