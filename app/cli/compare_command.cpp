@@ -4,6 +4,7 @@
 #include "text_output.hpp"
 
 #include <lathe/base/markdown_text.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 #include <lathe/benchmark/comparing.hpp>
 #include <lathe/benchmark/store.hpp>
@@ -12,7 +13,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <charconv>
 
 namespace lathe::cli {
 namespace {
@@ -29,10 +29,8 @@ struct CompareArguments {
 /// "1%" or 0.01. A bare 1 or more could be meant either way.
 double threshold_of(const std::string& text) {
     const bool percent = text.ends_with('%');
-    const char* end = text.data() + text.size() - (percent ? 1 : 0);
-    double number = -1;
-    const bool read = std::from_chars(text.data(), end, number).ptr == end;
-    if (!read || !(number >= 0 && number < (percent ? 1e4 : 1))) {
+    const double number = parse_number<double>(text.substr(0, text.size() - (percent ? 1 : 0))).value_or(-1);
+    if (!(number >= 0 && number < (percent ? 1e4 : 1))) {
         throw Error(
             ErrorCategory::input,
             fmt::format("--threshold takes a percentage such as 2% or a fraction such as 0.02, but got '{}'", text));

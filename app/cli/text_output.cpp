@@ -1,5 +1,6 @@
 #include "text_output.hpp"
 
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 #include <lathe/compute/device_host.hpp>
 #include <lathe/experiment/explanation.hpp>
@@ -13,7 +14,7 @@ namespace lathe::cli {
 namespace {
 
 std::size_t width_of(std::string_view text) {
-    return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }));
+    return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
 }
 
 void print_diagnostics(const Run& run) {

@@ -3,13 +3,13 @@
 #include "plan.hpp"
 
 #include <lathe/base/directories.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/experiment/verdict.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 namespace lathe {
@@ -120,10 +120,7 @@ std::string BenchmarkCase::sweep_text() const {
 std::optional<double> BenchmarkCase::number(std::string_view name) const {
     for (const NamedValues* list : {&swept, &values}) {
         for (const auto& [own, text] : *list) {
-            double value = 0;
-            const char* end = text.data() + text.size();
-            if (own == name && !text.empty() && std::from_chars(text.data(), end, value).ptr == end &&
-                std::isfinite(value)) {
+            if (const auto value = parse_number<double>(text); own == name && value && std::isfinite(*value)) {
                 return value;
             }
         }

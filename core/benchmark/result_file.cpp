@@ -1,6 +1,7 @@
 #include "result_file.hpp"
 
 #include <lathe/base/files.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 #include <lathe/compute/json_members.hpp>
 #include <lathe/experiment/peak_store.hpp>
@@ -256,8 +257,7 @@ BenchmarkResult decode_benchmark(std::string_view text) {
         }
         LATHE_FOR_EACH(LATHE_JSON_READ, title, version, started_at, rule, devices, experiments, cases)
     } catch (const Json::exception& error) {
-        const std::string_view cause = std::string_view(error.what()).substr(0, 300);
-        require(false, cause.substr(0, cause.find("; last read")).substr(cause.find(' ') + 1));
+        require(false, json_cause(error.what()));
     }
     const BenchmarkRule& rule = value.rule;
     require(std::ranges::all_of(std::array{rule.target_noise, rule.least_ms, rule.most_ms}, is_amount) &&

@@ -1,6 +1,7 @@
 #include "compilation.hpp"
 
 #include <lathe/base/suggestion.hpp>
+#include <lathe/base/text.hpp>
 
 #include <fmt/format.h>
 
@@ -8,12 +9,6 @@
 
 namespace lathe {
 namespace {
-
-std::string without_spaces(std::string_view text) {
-    std::string packed(text);
-    std::erase(packed, ' ');
-    return packed;
-}
 
 bool is_error(const Diagnostic& diagnostic) {
     return diagnostic.severity == Severity::error;

@@ -3,6 +3,7 @@
 #include "device_host.hpp"
 
 #include <lathe/base/error.hpp>
+#include <lathe/base/text.hpp>
 
 #include <fmt/format.h>
 
@@ -12,13 +13,6 @@
 
 namespace lathe {
 namespace {
-
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    std::transform(lower.begin(), lower.end(), lower.begin(),
-                   [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
-    return lower;
-}
 
 std::string bare_uuid(std::string text) {
     text.erase(0, text.starts_with("gpu-") ? 4 : 0);

@@ -5,6 +5,7 @@
 
 #include <lathe/base/directories.hpp>
 #include <lathe/base/file_lock.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/compute/device_host.hpp>
 
 #include <fmt/core.h>
@@ -75,11 +76,9 @@ std::vector<std::string> stored_hosts(const fs::path& file) {
         }
         return decode_hosts(read_file(file).text());
     } catch (const nlohmann::json::exception& error) {
-        const std::string_view whole = error.what();
-        const std::string_view cause = whole.substr(0, whole.find("; last read"));
         throw Error(ErrorCategory::storage,
                     fmt::format("{} is damaged: {}; mend it, or move it away and add the hosts again", file.string(),
-                                cause.substr(cause.find(' ') + 1, 200)));
+                                json_cause(error.what())));
     } catch (const Error& error) {
         throw Error(ErrorCategory::storage, error.within(file.string()).what());
     }

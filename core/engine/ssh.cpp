@@ -3,11 +3,11 @@
 #include "relay_protocol.hpp"
 
 #include <lathe/base/directories.hpp>
+#include <lathe/base/text.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <sstream>
 
 namespace lathe {
@@ -83,9 +83,8 @@ std::string relay_script() {
 
 std::chrono::duration<double> link_timeout() {
     const std::string text = environment("LATHE_LINK_TIMEOUT");
-    int seconds = 30;
-    const auto read = std::from_chars(text.data(), text.data() + text.size(), seconds);
-    if (!text.empty() && (read.ec != std::errc() || read.ptr != text.data() + text.size() || seconds < 2)) {
+    const int seconds = text.empty() ? 30 : parse_number<int>(text).value_or(0);
+    if (seconds < 2) {
         throw Error(ErrorCategory::input, "LATHE_LINK_TIMEOUT must be a whole number of seconds, 2 or more");
     }
     return std::chrono::seconds(seconds);

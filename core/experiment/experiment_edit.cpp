@@ -2,6 +2,8 @@
 
 #include "toml_document.hpp"
 
+#include <lathe/source/token.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -149,7 +151,7 @@ public:
     }
 
 private:
-    [[nodiscard]] std::size_t start() const { return text_.starts_with("\xEF\xBB\xBF") ? 3 : 0; }
+    [[nodiscard]] std::size_t start() const { return text_.size() - without_byte_order_mark(text_).size(); }
 
     [[nodiscard]] const TomlStatement& statement_of(const TomlNode& node) const {
         return document_.statements.at(document_.statement_at(node.begin));

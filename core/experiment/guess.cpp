@@ -2,6 +2,7 @@
 
 #include "experiment_edit.hpp"
 
+#include <lathe/base/text.hpp>
 #include <lathe/source/token.hpp>
 
 #include <fmt/core.h>
@@ -9,13 +10,6 @@
 #include <algorithm>
 
 namespace lathe {
-namespace {
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
-
-} // namespace
 
 std::string bare_experiment(const std::string& source_path) {
     return fmt::format("format = {}\n\n[[step]]\nsource = {}\n", experiment_format, toml_string(source_path));
@@ -38,8 +32,8 @@ Language guess_language(std::string_view text) {
         if (word == "." && next == "entry" && text.find(".target") != std::string_view::npos) {
             return Language::cuda_binary;
         }
-        cuda += is_among(word, {"__global__", "__device__", "__shared__", "__syncthreads", "threadIdx", "blockIdx"});
-        opencl += is_among(word, {"__kernel", "__global", "get_global_id", "get_local_id", "get_group_id"}) ||
+        cuda += is_any(word, {"__global__", "__device__", "__shared__", "__syncthreads", "threadIdx", "blockIdx"});
+        opencl += is_any(word, {"__kernel", "__global", "get_global_id", "get_local_id", "get_group_id"}) ||
                   (word == "kernel" && (next == "void" || next == "__attribute__"));
     }
     if (cuda == 0 && opencl == 0) {

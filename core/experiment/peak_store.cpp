@@ -3,6 +3,7 @@
 #include <lathe/base/directories.hpp>
 #include <lathe/base/error.hpp>
 #include <lathe/base/files.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/compute/device_host.hpp>
 
 #include <fmt/core.h>
@@ -86,8 +87,7 @@ Peaks decode_peaks(std::string_view text) {
         }
         return peaks;
     } catch (const json::exception& error) {
-        const std::string_view cause = error.what();
-        refuse(cause.substr(cause.find(' ') + 1, 200));
+        refuse(json_cause(error.what()));
     }
 }
 

@@ -1,6 +1,8 @@
 #include "toml_document.hpp"
 
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
+#include <lathe/source/token.hpp>
 
 #include <fmt/core.h>
 #include <toml++/toml.h>
@@ -10,10 +12,8 @@
 namespace lathe {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
 std::size_t first_offset(std::string_view text) {
-    return text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+    return text.size() - without_byte_order_mark(text).size();
 }
 
 /// The offset past the string that starts at `at`.
@@ -78,7 +78,7 @@ class Offsets {
 public:
     explicit Offsets(std::string_view text) : lines_{0} {
         for (std::size_t at = first_offset(text); at < text.size(); ++at) {
-            if ((static_cast<unsigned char>(text[at]) & 0xC0U) != 0x80) {
+            if (starts_character(text[at])) {
                 characters_.push_back(at);
             }
             if (text[at] == '\n') {

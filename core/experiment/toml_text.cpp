@@ -1,19 +1,14 @@
 // Spells values as TOML, for experiment_edit.hpp.
 #include "experiment_edit.hpp"
 
+#include <lathe/base/text.hpp>
 #include <lathe/formats/codec.hpp>
 #include <lathe/tuning/expression.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lathe {
 namespace {
-
-std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view blank = " \t\r\n";
-    const std::size_t begin = text.find_first_not_of(blank);
-    return begin == std::string_view::npos ? "" : text.substr(begin, text.find_last_not_of(blank) + 1 - begin);
-}
 
 /// Splits at the commas that are outside brackets and strings.
 std::vector<std::string_view> split_elements(std::string_view text) {
@@ -116,11 +111,7 @@ std::string toml_argument(const ArgumentSpec& argument) {
 }
 
 std::string toml_array(const std::vector<std::string>& values) {
-    std::string text = "[";
-    for (const std::string& value : values) {
-        text += (text.size() > 1 ? ", " : "") + value;
-    }
-    return text + "]";
+    return fmt::format("[{}]", fmt::join(values, ", "));
 }
 
 std::string toml_key(std::string_view key) {

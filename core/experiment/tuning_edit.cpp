@@ -4,12 +4,12 @@
 #include "toml_document.hpp"
 #include "tuning_space.hpp"
 
+#include <lathe/base/text.hpp>
 #include <lathe/source/token.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 namespace lathe {
@@ -40,12 +40,9 @@ std::optional<std::int64_t> defined_number(const std::vector<Token>& words) {
     }
     std::string_view digits = words[bracketed ? 3 : 2].text;
     digits = digits.substr(0, digits.find_last_not_of("uUlL") + 1);
-    std::int32_t number = 0;
-    const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+
     const bool octal = digits.size() > 1 && digits[0] == '0';
-    return parsed.ec == std::errc{} && parsed.ptr == digits.data() + digits.size() && !octal
-               ? std::optional<std::int64_t>(number)
-               : std::nullopt;
+    return octal ? std::nullopt : parse_number<std::int32_t>(digits);
 }
 
 std::vector<OfferedParameter> offered_defines(const Source& source) {
@@ -90,8 +87,8 @@ std::vector<Value> elements_at(const TomlDocument& document, const KeyPath& path
 }
 
 bool may_name_group_size(std::string name) {
-    std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
-    constexpr std::array parts{"TILE", "BLOCK", "GROUP", "LOCAL", "THREADS", "WG", "TS"};
+    name = lower_case(name);
+    constexpr std::array parts{"tile", "block", "group", "local", "threads", "wg", "ts"};
     return std::ranges::any_of(parts, [&](const char* part) { return name.find(part) != std::string::npos; });
 }
 

@@ -1,5 +1,6 @@
 #include "codec.hpp"
 
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 
 #include <fmt/core.h>
@@ -44,7 +45,7 @@ bool is_utf8(std::string_view text) {
 std::string shown(std::string_view text) {
     constexpr std::size_t most = 80;
     std::size_t length = std::min(text.size(), most);
-    while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80) {
+    while (length > 0 && length < text.size() && !starts_character(text[length])) {
         --length;
     }
     const bool readable = is_utf8(text.substr(0, length));

@@ -2,9 +2,10 @@
 
 #include "codec.hpp"
 
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -72,9 +73,7 @@ public:
 
     bool accept(std::string_view token) {
         rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
-        const bool found = rest_.starts_with(token);
-        rest_.remove_prefix(found ? token.size() : 0);
-        return found;
+        return take_prefix(rest_, token);
     }
 
     void expect(std::string_view token) {
@@ -220,13 +219,9 @@ NpyHeader parse_npy_header(std::string_view file) {
 }
 
 std::string format_npy_header(const TensorSpec& spec) {
-    std::string extents;
-    for (const std::size_t extent : spec.shape) {
-        extents += fmt::format("{}{}", extents.empty() ? "" : ", ", extent);
-    }
     std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                   size_of(spec.type) == 1 ? '|' : '<', type_code(spec.type), extents,
-                                   spec.shape.size() == 1 ? "," : "");
+                                   size_of(spec.type) == 1 ? '|' : '<', type_code(spec.type),
+                                   fmt::join(spec.shape, ", "), spec.shape.size() == 1 ? "," : "");
     // The elements start at a multiple of 64 bytes, after 10 bytes of preamble, this text and a newline.
     text.append(63 - (10 + text.size()) % 64, ' ').push_back('\n');
     const std::string preamble{'\1', '\0', static_cast<char>(text.size() & 0xFFU),

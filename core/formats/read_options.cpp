@@ -1,6 +1,7 @@
 #include "read_options.hpp"
 
 #include <lathe/base/suggestion.hpp>
+#include <lathe/base/text.hpp>
 
 #include <fmt/core.h>
 
@@ -12,14 +13,13 @@ namespace {
 
 template <typename T>
 T number(std::string_view key, std::string_view text) {
-    T value{};
-    const auto parsed = std::from_chars(text.begin(), text.end(), value);
-    if (parsed.ec != std::errc() || parsed.ptr != text.end()) {
+    const std::optional<T> value = parse_number<T>(text);
+    if (!value) {
         throw Error(ErrorCategory::input,
                     fmt::format("{} takes {}, not '{}'", key,
                                 std::is_integral_v<T> ? "a whole number from 0 up" : "a number or nan", text));
     }
-    return value;
+    return *value;
 }
 
 /// Each of `marks` may be given as itself, or by the name in the same place.
@@ -72,9 +72,7 @@ Shape parse_shape(std::string_view text) {
     std::string_view rest = text;
     const auto accept = [&](std::string_view token) {
         rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
-        const bool found = rest.starts_with(token);
-        rest.remove_prefix(found ? token.size() : 0);
-        return found;
+        return take_prefix(rest, token);
     };
     const std::string_view close = accept("[") ? "]" : accept("(") ? ")" : "";
     Shape shape;

@@ -1,5 +1,7 @@
 #include "table_cell.hpp"
 
+#include <lathe/base/text.hpp>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -14,15 +16,10 @@ using namespace std::string_view_literals;
 constexpr std::array spaces{" "sv, "\t"sv, "\u00A0"sv, "\u202F"sv, "\u2009"sv, "\u200B"sv, "\uFEFF"sv};
 constexpr std::array group_marks{" "sv, "\u00A0"sv, "\u202F"sv, "\u2009"sv, "'"sv, "\u2019"sv, "."sv, ","sv};
 
-bool accept(std::string_view& text, std::string_view token) {
-    const bool found = text.starts_with(token);
-    text.remove_prefix(found ? token.size() : 0);
-    return found;
-}
-
 /// Whether it was a minus: a hyphen, the minus sign or a word processor's dash.
 bool take_sign(std::string_view& text) {
-    return !accept(text, "+") && (accept(text, "-") || accept(text, "\u2212") || accept(text, "\u2013"));
+    return !take_prefix(text, "+") &&
+           (take_prefix(text, "-") || take_prefix(text, "\u2212") || take_prefix(text, "\u2013"));
 }
 
 std::size_t move_digits(std::string_view& text, std::string& to) {
@@ -35,13 +32,6 @@ std::size_t move_digits(std::string_view& text, std::string& to) {
     return count;
 }
 
-template <typename T>
-std::optional<T> parsed(std::string_view text) {
-    T value{};
-    const auto result = std::from_chars(text.begin(), text.end(), value);
-    return result.ec == std::errc() && result.ptr == text.end() ? std::optional(value) : std::nullopt;
-}
-
 /// Spelt as from_chars takes it; empty for what is no number.
 std::string plain_spelling(std::string_view cell, char decimal) {
     std::string plain = take_sign(cell) ? "-" : "";
@@ -50,14 +40,14 @@ std::string plain_spelling(std::string_view cell, char decimal) {
     if (!cell.empty() && !cell.starts_with(decimal) && leading >= 1 && leading <= 3 && !leading_zero) {
         const auto* const mark =
             std::find_if(group_marks.begin(), group_marks.end(), [&](auto m) { return cell.starts_with(m); });
-        while (mark != group_marks.end() && accept(cell, *mark)) {
+        while (mark != group_marks.end() && take_prefix(cell, *mark)) {
             if (move_digits(cell, plain) != 3) {
                 return {};
             }
         }
     }
     std::size_t fraction = 0;
-    if (accept(cell, {&decimal, 1})) {
+    if (take_prefix(cell, {&decimal, 1})) {
         plain += '.';
         fraction = move_digits(cell, plain);
         if (fraction == 0 && decimal == ',') {
@@ -65,7 +55,8 @@ std::string plain_spelling(std::string_view cell, char decimal) {
         }
     }
     // Fortran writes D for the exponent of a double.
-    if (accept(cell, "e") || accept(cell, "E") || (fraction > 0 && (accept(cell, "D") || accept(cell, "d")))) {
+    if (take_prefix(cell, "e") || take_prefix(cell, "E") ||
+        (fraction > 0 && (take_prefix(cell, "D") || take_prefix(cell, "d")))) {
         plain += take_sign(cell) ? "e-" : "e";
         if (move_digits(cell, plain) == 0) {
             return {};
@@ -82,7 +73,7 @@ std::string_view trimmed(std::string_view cell) {
          !cell.empty() && before != cell.size() && !(is_plain(cell.front()) && is_plain(cell.back()));) {
         before = cell.size();
         for (const std::string_view space : spaces) {
-            accept(cell, space);
+            take_prefix(cell, space);
             cell.remove_suffix(cell.ends_with(space) ? space.size() : 0);
         }
     }
@@ -93,10 +84,7 @@ std::optional<Scalar> word_value(std::string_view cell) {
     if (cell.size() > 12) {
         return std::nullopt;
     }
-    std::string lower(cell);
-    for (char& c : lower) {
-        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    }
+    const std::string lower = lower_case(cell);
     std::string_view word = lower;
     if (word == "true" || word == "false") {
         return std::int64_t{word == "true" ? 1 : 0};
@@ -116,19 +104,19 @@ std::optional<Scalar> cell_value(std::string_view cell, char decimal, bool singl
     if (plain.empty()) {
         return word_value(cell);
     }
-    if (const auto whole = parsed<std::int64_t>(plain); whole && (*whole != 0 || plain[0] != '-')) {
+    if (const auto whole = parse_number<std::int64_t>(plain); whole && (*whole != 0 || plain[0] != '-')) {
         return *whole;
     }
-    if (const auto large = parsed<std::uint64_t>(plain)) {
+    if (const auto large = parse_number<std::uint64_t>(plain)) {
         return *large;
     }
-    if (const auto narrow = single ? parsed<float>(plain) : std::nullopt) {
+    if (const auto narrow = single ? parse_number<float>(plain) : std::nullopt) {
         return double{*narrow};
     }
-    if (const auto real = parsed<double>(plain)) {
+    if (const auto real = parse_number<double>(plain)) {
         return *real;
     }
-    const auto extreme = parsed<long double>(plain);
+    const auto extreme = parse_number<long double>(plain);
     return extreme && std::abs(*extreme) < 1 ? std::optional<Scalar>(static_cast<double>(*extreme)) : std::nullopt;
 }
 
@@ -142,7 +130,7 @@ bool is_number(std::string_view cell) {
 }
 
 std::optional<std::int64_t> plain_integer(std::string_view cell) {
-    return parsed<std::int64_t>(cell);
+    return parse_number<std::int64_t>(cell);
 }
 
 } // namespace lathe::codec

@@ -4,6 +4,7 @@
 
 #include <lathe/base/files.hpp>
 #include <lathe/base/suggestion.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 
 #include <fmt/format.h>
@@ -59,11 +60,7 @@ const std::vector<Codec>& codecs() {
 
 /// From the last dot on, in lower case.
 std::string extension_of(std::string_view name) {
-    std::string extension(name.substr(std::min(name.rfind('.'), name.size())));
-    for (char& c : extension) {
-        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    }
-    return extension;
+    return lower_case(name.substr(std::min(name.rfind('.'), name.size())));
 }
 
 const Codec* find_codec(std::string_view name) {

@@ -1,5 +1,6 @@
 #include "wording.hpp"
 
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 
 #include <fmt/format.h>
@@ -10,12 +11,6 @@
 
 namespace lathe {
 namespace {
-
-std::string without_spaces(std::string_view text) {
-    std::string packed(text);
-    std::erase(packed, ' ');
-    return packed;
-}
 
 /// Nothing unless all of the text is numbers with commas between them.
 template <typename Number>

@@ -2,6 +2,7 @@
 
 #include <lathe/base/files.hpp>
 #include <lathe/base/suggestion.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 #include <lathe/source/token.hpp>
 
@@ -90,7 +91,7 @@ std::string extension_of(Language language) {
 }
 
 Language parse_language(std::string key) {
-    std::ranges::transform(key, key.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+    key = lower_case(key);
     if (key != "cuda" && key != "opencl") {
         throw Error(ErrorCategory::input,
                     fmt::format("there is no language '{}'{}", key, suggestion(key, {"cuda", "opencl"})));

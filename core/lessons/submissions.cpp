@@ -1,6 +1,7 @@
 #include "submissions.hpp"
 
 #include <lathe/base/csv_text.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/source/token.hpp>
 
 #include <fmt/format.h>
@@ -15,9 +16,7 @@ namespace fs = std::filesystem;
 namespace {
 
 std::string lower_extension(const fs::path& file) {
-    std::string text = file.extension();
-    std::ranges::transform(text, text.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-    return text;
+    return lower_case(file.extension().string());
 }
 
 /// Editors and upload forms add ".txt".

@@ -1,5 +1,7 @@
 #include "diagnostic.hpp"
 
+#include <lathe/base/text.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,17 +13,6 @@ namespace lathe {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-
-std::string_view trimmed(std::string_view text) {
-    const std::size_t first = text.find_first_not_of(" \t\r");
-    return first == npos ? std::string_view() : text.substr(first, text.find_last_not_of(" \t\r") - first + 1);
-}
-
-bool take(std::string_view& text, std::string_view prefix) {
-    const bool seen = text.starts_with(prefix);
-    text.remove_prefix(seen ? prefix.size() : 0);
-    return seen;
-}
 
 bool take_number(std::string_view& text, int& number) {
     const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
@@ -59,16 +50,16 @@ bool take_place(std::string_view& text, Diagnostic& diagnostic) {
         std::string_view rest = text.substr(at + 1);
         int line = 0;
         int column = 0;
-        if (at == 0 || !take_number(rest, line) || (text[at] == '(' && !take(rest, ")"))) {
+        if (at == 0 || !take_number(rest, line) || (text[at] == '(' && !take_prefix(rest, ")"))) {
             continue;
         }
-        if (std::string_view further = rest; take(further, ":") && take_number(further, column)) {
+        if (std::string_view further = rest; take_prefix(further, ":") && take_number(further, column)) {
             rest = further;
         }
-        if (take(rest, " <Spelling=")) {
+        if (take_prefix(rest, " <Spelling=")) {
             rest.remove_prefix(std::min(rest.size(), rest.find(">: ") + 1));
         }
-        if (take(rest, ":")) {
+        if (take_prefix(rest, ":")) {
             diagnostic.file = text.substr(0, at);
             diagnostic.line = line;
             diagnostic.column = column;
@@ -86,18 +77,20 @@ std::optional<Diagnostic> parse_line(std::string_view text) {
         // Indented lines quote the source, but for NVRTC's "instantiation of ... at line 12 of file".
         const std::size_t at = text.rfind(" at line ");
         std::string_view rest = at == npos ? "" : text.substr(at + 9);
-        if (text.find("instantiation of") == npos || !take_number(rest, diagnostic.line) || !take(rest, " of ")) {
+        if (text.find("instantiation of") == npos || !take_number(rest, diagnostic.line) ||
+            !take_prefix(rest, " of ")) {
             return std::nullopt;
         }
         diagnostic.file = trimmed(rest);
         text = trimmed(text.substr(0, at));
         severity = Severity::note;
-    } else if (take(text, "ptxas ") || take(text, "nvrtc: ") || take(text, "cc1plus: ") || take(text, "c++: ")) {
+    } else if (take_prefix(text, "ptxas ") || take_prefix(text, "nvrtc: ") || take_prefix(text, "cc1plus: ") ||
+               take_prefix(text, "c++: ")) {
         // "ptxas FILE, line 12; error   : ..."
         if (const std::size_t at = text.find(", line "); at != npos && at < text.find(':')) {
             text.remove_prefix(at + std::string_view(", line ").size());
             take_number(text, diagnostic.line);
-            take(text, ";");
+            take_prefix(text, ";");
         }
         severity = take_severity(text);
     } else if ((severity = take_severity(text))) {

@@ -4,6 +4,7 @@
 
 #include <lathe/base/error.hpp>
 #include <lathe/base/files.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 
 #include <fmt/core.h>
@@ -152,10 +153,7 @@ std::optional<Language> language_of(const fs::path& path) {
                                                            {".cubin", Language::cuda_binary},
                                                            {".fatbin", Language::cuda_binary},
                                                            {".clbin", Language::opencl_binary}};
-    std::string extension = path.extension().string();
-    std::transform(extension.begin(), extension.end(), extension.begin(),
-                   [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
-    const auto found = languages.find(extension);
+    const auto found = languages.find(lower_case(path.extension().string()));
     return found == languages.end() ? std::nullopt : std::optional(found->second);
 }
 

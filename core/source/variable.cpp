@@ -2,14 +2,12 @@
 
 #include "declaration.hpp"
 
+#include <lathe/base/text.hpp>
+
 #include <algorithm>
 
 namespace lathe {
 namespace {
-
-bool is_any(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::find(words.begin(), words.end(), word) != words.end();
-}
 
 bool is_qualifier(std::string_view word) {
     return is_any(word, {"const", "volatile", "__restrict", "__restrict__", "restrict"});

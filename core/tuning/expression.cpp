@@ -2,6 +2,7 @@
 #include "expression.hpp"
 
 #include <lathe/base/suggestion.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 
 #include <fmt/core.h>
@@ -15,10 +16,6 @@ namespace lathe::expr {
 namespace {
 
 using Kind = Node::Kind;
-
-bool starts_character(char c) {
-    return (static_cast<unsigned char>(c) & 0xC0U) != 0x80;
-}
 
 std::size_t column_of(std::string_view text, std::size_t offset) {
     return 1 + std::ranges::count_if(text.substr(0, offset), starts_character);

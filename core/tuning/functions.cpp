@@ -3,11 +3,11 @@
 #include "operators.hpp"
 
 #include <lathe/base/error.hpp>
+#include <lathe/base/text.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <numeric>
 
@@ -21,13 +21,12 @@ using Arguments = std::span<const Value>;
 }
 
 template <typename Number>
-Number parse_number(std::string_view text) {
-    Number number{};
-    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (parsed.ec != std::errc{} || parsed.ptr != text.data() + text.size()) {
+Number required_number(std::string_view text) {
+    const std::optional<Number> number = parse_number<Number>(text);
+    if (!number) {
         fail_call(fmt::format("'{}' is not {}", text, std::is_integral_v<Number> ? "an integer" : "a number"));
     }
-    return number;
+    return *number;
 }
 
 Value extreme(Arguments arguments, Operator better) {
@@ -83,7 +82,7 @@ Value rounded(Arguments arguments) {
     const double number = arguments[0].number();
     if (digits >= 0) {
         // Through decimal text, because scaling by a power of ten would round twice.
-        return Value(parse_number<double>(fmt::format("{:.{}f}", number, digits)));
+        return Value(required_number<double>(fmt::format("{:.{}f}", number, digits)));
     }
     const double unit = std::pow(10.0, static_cast<double>(-digits));
     const Value result(std::nearbyint(number / unit) * unit);
@@ -121,7 +120,6 @@ std::size_t count_true(const Value& list) {
 }
 
 Value length(const Value& value) {
-    const auto starts_character = [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; };
     return Value(value.is_string() ? std::count_if(value.string().begin(), value.string().end(), starts_character)
                                    : std::ssize(value.list()));
 }
@@ -136,12 +134,12 @@ constexpr Function table[]{
     {"cos", 1, 1, real_function<std::cos>},
     {"exp", 1, 1, real_function<std::exp>},
     {"float", 1, 1,
-     [](Arguments a) { return Value(a[0].is_string() ? parse_number<double>(a[0].string()) : a[0].number()); }},
+     [](Arguments a) { return Value(a[0].is_string() ? required_number<double>(a[0].string()) : a[0].number()); }},
     {"floor", 1, 1, [](Arguments a) { return to_integer(a[0], std::floor); }},
     {"gcd", 2, 2, [](Arguments a) { return Value(std::gcd(absolute(a[0]).integer(), absolute(a[1]).integer())); }},
     {"int", 1, 1,
      [](Arguments a) {
-         return a[0].is_string() ? Value(parse_number<std::int64_t>(a[0].string())) : to_integer(a[0], std::trunc);
+         return a[0].is_string() ? Value(required_number<std::int64_t>(a[0].string())) : to_integer(a[0], std::trunc);
      }},
     {"len", 1, 1, [](Arguments a) { return length(a[0]); }},
     {"list", 1, 1, [](Arguments a) { return Value(a[0].list()); }},

@@ -1,6 +1,6 @@
 #include "kernel_text.hpp"
 
-#include <charconv>
+#include <lathe/base/text.hpp>
 
 namespace lathe::guessing {
 namespace {
@@ -75,9 +75,7 @@ std::optional<std::size_t> body_after(const Words& words, std::size_t at) {
 }
 
 std::size_t whole_number(const std::string& word) {
-    std::size_t number = 0;
-    const auto parsed = std::from_chars(word.data(), word.data() + word.size(), number);
-    return parsed.ptr == word.data() + word.size() ? number : 0;
+    return parse_number<std::size_t>(word).value_or(0);
 }
 
 } // namespace

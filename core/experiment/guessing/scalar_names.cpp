@@ -2,14 +2,9 @@
 
 #include "words.hpp"
 
+#include <lathe/base/text.hpp>
+
 namespace lathe::guessing {
-namespace {
-
-bool is_any(std::string_view name, std::initializer_list<std::string_view> names) {
-    return std::ranges::find(names, name) != names.end();
-}
-
-} // namespace
 
 bool names_a_size(const std::string& name) {
     const std::string text = lower_case(name);

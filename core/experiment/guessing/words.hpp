@@ -1,6 +1,7 @@
 // C-family text as a flat list of words, with the brackets paired: what the guesses are read from.
 #pragma once
 
+#include <lathe/base/text.hpp>
 #include <lathe/source/token.hpp>
 
 #include <algorithm>
@@ -52,7 +53,6 @@ private:
     std::vector<std::size_t> partners_;
 };
 
-[[nodiscard]] std::string lower_case(std::string text);
 [[nodiscard]] bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 
 } // namespace lathe::guessing

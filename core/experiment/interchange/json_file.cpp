@@ -3,6 +3,7 @@
 #include "../tuning_files.hpp"
 
 #include <lathe/base/files.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 
 #include <fmt/core.h>
@@ -43,9 +44,7 @@ void refuse(const std::string& cause) {
 }
 
 void refuse_json(const Json::exception& error) {
-    std::string_view cause = error.what();
-    cause.remove_prefix(cause.find("] ") + 2);
-    refuse(fmt::format("it is not valid JSON: {}", cause.substr(0, cause.find("; last read"))));
+    refuse(fmt::format("it is not valid JSON: {}", json_cause(error.what())));
 }
 
 std::string read_json_text(const std::filesystem::path& path) {

@@ -2,6 +2,7 @@
 #include "support/errors.hpp"
 
 #include <lathe/base/suggestion.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 
 #include <cmath>
@@ -49,6 +50,22 @@ TEST(Error, KeepsTheDriversStatusInAWiderContext) {
     EXPECT_STREQ(error.what(), "x: out of memory (OOM from allocate)");
     EXPECT_EQ(error.category(), ErrorCategory::device);
     EXPECT_EQ(error.driver_status().value().code, 2);
+}
+
+TEST(Text, ANumberIsAllOfTheTextAndInRange) {
+    EXPECT_EQ(parse_number<double>("1e3"), 1000);
+    for (const char* text : {"", "1e999", "1x", " 1"}) {
+        EXPECT_FALSE(parse_number<double>(text)) << text;
+    }
+}
+
+TEST(Text, AListHasOneLastWord) {
+    EXPECT_EQ(format_list({"a"}, "or"), "a");
+    EXPECT_EQ(format_list({"a", "b", "c"}, "or"), "a, b or c");
+}
+
+TEST(Text, AJsonErrorQuotesNothingOfTheFile) {
+    EXPECT_EQ(json_cause("[json.exception.parse_error.101] invalid literal; last read: 'x'"), "invalid literal");
 }
 
 } // namespace
