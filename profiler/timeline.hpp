@@ -129,7 +129,7 @@ public:
 
     [[nodiscard]] const Kind& kind_of(EventId event) const { return kinds_[events_[event].kind]; }
     [[nodiscard]] std::size_t row_of(EventId event) const;
-    /// What caused an implicit transfer, or a file's arguments as lines of "name: value".
+    /// An op's implementation, what caused an implicit transfer, or a file's arguments as lines of "name: value".
     [[nodiscard]] const std::string& detail(EventId event) const { return details_[events_[event].detail]; }
     [[nodiscard]] const Queuing& queuing(EventId event) const { return queuings_[events_[event].queuing]; }
     /// The events whose cause it is.

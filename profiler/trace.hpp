@@ -21,7 +21,7 @@ struct TraceEvent {
     Activity activity = Activity::range;
     std::string name;
     std::string device;        ///< The device's id; empty for work that concerns none.
-    std::string detail;        ///< For an implicit transfer, the access that caused it.
+    std::string detail;        ///< An op's implementation, or the access that caused an implicit transfer.
     std::int64_t start_ns = 0; ///< Counted from the start of the recording.
     std::int64_t end_ns = 0;
     std::uint64_t bytes = 0;

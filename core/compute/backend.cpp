@@ -1,6 +1,7 @@
 #include "backend.hpp"
 
 #include "access_observer.hpp"
+#include "device_host.hpp"
 #include "module_loader.hpp"
 
 #include <fmt/core.h>
@@ -12,13 +13,15 @@
 namespace lathe {
 namespace {
 
-std::string fix_for(const std::string& framework, bool has_module) {
+std::string fix_for(const std::string& framework, bool has_module, std::optional<ErrorCategory> failure = {}) {
     if (framework == "cuda") {
         return has_module ? "CUDA needs an NVIDIA GPU and its driver"
                           : "Install the CUDA toolkit (12 or later), then build Lathe again";
     }
     if (framework == "opencl") {
-        return "Install an OpenCL driver; pocl-opencl-icd runs on any CPU";
+        // PoCL offers no device without its cache folder.
+        return failure == ErrorCategory::storage ? "Set XDG_CACHE_HOME to a folder that you can write"
+                                                 : "Install an OpenCL driver; pocl-opencl-icd runs on any CPU";
     }
     if (framework == opencl_simulator) {
         return has_module ? "Install Oclgrind 21.10: the package oclgrind"
@@ -44,7 +47,7 @@ struct Framework::State {
 };
 
 std::vector<std::string> Framework::names() {
-    std::vector<std::string> found{"native", "opencl", "cuda", "emulator"};
+    std::vector<std::string> found(built_in_frameworks.begin(), built_in_frameworks.end());
     constexpr std::string_view prefix = "backend-";
     for (const std::string& file : detail::module_names()) {
         const std::string name = std::filesystem::path(file).stem().string();
@@ -77,10 +80,7 @@ Framework Framework::find(const std::string& name, std::optional<std::string> di
             state.driver = module->contribution.framework.get();
             state.hardware = state.driver->hardware();
         } catch (const Error& error) {
-            const bool lacks_cache = name == "opencl" && error.category() == ErrorCategory::storage;
-            state.unavailable = {name, error.what(),
-                                 lacks_cache ? "Set XDG_CACHE_HOME to a folder that you can write"
-                                             : fix_for(name, true)};
+            state.unavailable = {name, error.what(), fix_for(name, true, error.category())};
         }
     }
     for (std::size_t index = 0; index < state.hardware.size(); ++index) {
@@ -119,7 +119,8 @@ Device Framework::open(std::span<const Hardware> hardware) const {
         }
         own.push_back(state_->hardware[wanted.index]);
     }
-    if (own.empty() || (own.size() > 1 && (name() == "cuda" || name() == "native"))) {
+    const bool takes_one = name() != "opencl" && std::ranges::count(built_in_frameworks, name()) > 0;
+    if (own.empty() || (own.size() > 1 && takes_one)) {
         throw Error(ErrorCategory::framework,
                     fmt::format("{} cannot open one context over {} processors", name(), own.size()));
     }

@@ -12,7 +12,7 @@ namespace lathe {
 /// A compute API, loaded from its module on first use. A shared handle.
 class Framework {
 public:
-    /// "native", "opencl", "cuda", and any other that has a module. Loads nothing.
+    /// "native", "opencl", "cuda", "emulator", and any other that has a module. Loads nothing.
     [[nodiscard]] static std::vector<std::string> names();
     /// Never throws: a framework that cannot load has no hardware, and says why.
     [[nodiscard]] static Framework load(const std::string& name);

@@ -3,7 +3,11 @@
 
 #include "hardware.hpp"
 
+#include <array>
+
 namespace lathe {
+
+inline constexpr std::array<std::string_view, 4> built_in_frameworks{"native", "opencl", "cuda", "emulator"};
 
 /// "gpubox" for "gpubox/cuda:0"; empty for "cuda:0".
 [[nodiscard]] std::string host_of(std::string_view selector);

@@ -155,12 +155,13 @@ bool store_scalar(ElementType type, const Scalar& value, std::byte* to) {
 
 std::string format_scalar(const Scalar& value, ElementType type) {
     const auto* real = std::get_if<double>(&value);
-    if (real == nullptr || type == ElementType::f64 || !is_floating(type)) {
-        return real != nullptr && std::isnan(*real)
-                   ? "nan"
-                   : std::visit([](auto held) { return fmt::format("{}", held); }, value);
+    if (real != nullptr && std::isnan(*real)) {
+        return "nan";
     }
-    return std::isnan(*real) ? "nan" : fmt::format("{}", static_cast<float>(*real));
+    if (real != nullptr && is_floating(type) && type != ElementType::f64) {
+        return fmt::format("{}", static_cast<float>(*real));
+    }
+    return std::visit([](auto held) { return fmt::format("{}", held); }, value);
 }
 
 void widen(ElementType type, const std::byte* from, std::span<double> to) {

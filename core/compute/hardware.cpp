@@ -42,11 +42,12 @@ auto preference(const Hardware& hardware) {
 std::string why_none(const HardwareList& list, std::string_view selector, const std::vector<std::string>& frameworks) {
     const std::string lower = lower_case(without_host(selector));
     const std::string host = host_of(selector).empty() ? this_host() : host_of(selector);
-    std::string message = lower.empty() ? fmt::format("there is no {} device", fmt::join(frameworks, " or "))
-                                        : fmt::format("there is no device '{}'", without_host(selector));
+    std::string message = !lower.empty()       ? fmt::format("there is no device '{}'", without_host(selector))
+                          : frameworks.empty() ? "there is no device"
+                                               : fmt::format("there is no {} device", format_list(frameworks, "or"));
     message += host.empty() ? "" : " on " + host;
     for (const Unavailable& missing : list.unavailable) {
-        const bool wanted = lower.empty() ? std::count(frameworks.begin(), frameworks.end(), missing.framework) > 0
+        const bool wanted = lower.empty() ? frameworks.empty() || std::ranges::count(frameworks, missing.framework) > 0
                                           : lower.substr(0, lower.find(':')) == missing.framework;
         if (wanted) {
             return fmt::format("{}: {}. {}", message, missing.reason, missing.fix);
@@ -56,7 +57,7 @@ std::string why_none(const HardwareList& list, std::string_view selector, const 
     for (const Hardware& hardware : list.devices) {
         if (!lower.empty() && matches(hardware, selector)) {
             return fmt::format("{} cannot run this source, which needs {}", hardware.id(),
-                               fmt::join(frameworks, " or "));
+                               format_list(frameworks, "or"));
         }
         ids.push_back(hardware.id());
     }

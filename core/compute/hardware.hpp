@@ -30,7 +30,7 @@ struct Limits {
 };
 
 struct Hardware {
-    std::string framework; ///< "native", "opencl", "cuda".
+    std::string framework; ///< "native", "opencl", "cuda", "emulator".
     std::size_t index = 0; ///< Its place in the framework's list.
     std::string name;
     std::string vendor;
@@ -69,7 +69,8 @@ struct HardwareList {
 [[nodiscard]] bool matches(const Hardware& hardware, std::string_view selector);
 
 /// The best of the devices that `selector` matches (all, if it is empty) and whose framework is in `frameworks`
-/// (any, if that is empty). GPUs come first; CUDA before native before OpenCL; then the lowest index.
+/// (any, if that is empty). This machine's come first, and the emulator last; otherwise GPUs first, CUDA before native
+/// before OpenCL, then the lowest index.
 /// Throws a framework Error that says what there is, or why the framework is unavailable.
 [[nodiscard]] Hardware choose_hardware(const HardwareList& list, std::string_view selector,
                                        const std::vector<std::string>& frameworks = {});

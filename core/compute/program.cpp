@@ -1,9 +1,11 @@
 #include "program.hpp"
 
+#include "device_host.hpp"
 #include "module.hpp"
 #include "program_cache.hpp"
 
 #include <lathe/base/suggestion.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/profiler/recorder.hpp>
 #include <lathe/source/flatten.hpp>
 #include <lathe/source/option_files.hpp>
@@ -19,12 +21,11 @@ namespace {
 
 void require_language(const Source& source, const std::string& framework) {
     const std::vector<std::string> able = frameworks_for(source.language);
-    const bool built_in =
-        framework == "native" || framework == "opencl" || framework == "cuda" || framework == "emulator";
+    const bool built_in = std::ranges::count(built_in_frameworks, framework) > 0;
     if (built_in && std::find(able.begin(), able.end(), framework) == able.end()) {
         throw Error(ErrorCategory::program,
-                    fmt::format("{} is {}, which runs on {} and not on {}", source.name, to_string(source.language),
-                                fmt::join(able, " and "), framework));
+                    fmt::format("{} is {}, which runs on {}, not on {}", source.name, to_string(source.language),
+                                format_list(able, "and"), framework));
     }
 }
 

@@ -3,6 +3,7 @@
 #include "type_names.hpp"
 
 #include <lathe/base/suggestion.hpp>
+#include <lathe/compute/device_host.hpp>
 #include <lathe/formats/read_options.hpp>
 #include <lathe/tuning/expression.hpp>
 
@@ -19,7 +20,7 @@ using Keys = std::vector<std::string>;
 const Keys kernel_keys{"source", "kernel", "args",         "global",  "groups",
                        "local",  "offset", "shared_bytes", "options", "symbols"};
 const Keys op_keys{"op", "inputs", "outputs", "attributes", "implementation", "knobs"};
-const Keys framework_keys{"native", "opencl", "cuda", "emulator"};
+const Keys framework_keys(built_in_frameworks.begin(), built_in_frameworks.end());
 
 Keys operator+(Keys first, const Keys& second) {
     first.insert(first.end(), second.begin(), second.end());

@@ -32,6 +32,13 @@ TEST(Hardware, SaysWhyNoneFits) {
     EXPECT_REFUSED(choose_hardware(workstation(), "cuda:1"), "this machine has native:0, opencl:0, cuda:0");
     EXPECT_REFUSED(choose_hardware(workstation(), "other"), "no driver. Install one");
     EXPECT_REFUSED(choose_hardware(workstation(), "native", {"cuda"}), "native:0 cannot run this source");
+    EXPECT_REFUSED(choose_hardware({{}, workstation().unavailable}, ""), "there is no device: no driver. Install one");
+}
+
+TEST(Hardware, TheEmulatorOpensOneProcessor) {
+    const Framework emulator = Framework::load("emulator");
+    const std::vector<Hardware> twice(2, emulator.hardware().at(0));
+    EXPECT_REFUSED(emulator.open(twice), "cannot open one context over 2 processors");
 }
 
 using RealHardware = test::DeviceTest;
