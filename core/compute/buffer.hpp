@@ -30,6 +30,9 @@ public:
 
     /// Throws a tensor Error unless the range lies inside the buffer.
     void require_range(std::size_t offset, std::size_t bytes) const;
+    /// Whether two ranges of `bytes` share memory, as those of a buffer and its slices can.
+    [[nodiscard]] bool overlaps(std::size_t offset, const Buffer& other, std::size_t other_offset,
+                                std::size_t bytes) const;
 
 private:
     Device device_;

@@ -111,7 +111,7 @@ Event Queue::copy(const Buffer& from, std::size_t from_offset, const Buffer& to,
     if (bytes == 0) {
         return barrier(after);
     }
-    if (from.memory() == to.memory() && std::max(from_offset, to_offset) - std::min(from_offset, to_offset) < bytes) {
+    if (from.overlaps(from_offset, to, to_offset, bytes)) {
         throw Error(ErrorCategory::tensor, "the two ranges of a copy overlap");
     }
     const std::string route = Recorder::active() ? from.device().id() + " to " + to.device().id() : "";

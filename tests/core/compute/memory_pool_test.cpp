@@ -1,4 +1,5 @@
 #include "support/devices.hpp"
+#include "support/errors.hpp"
 
 #include <lathe/compute/queue.hpp>
 
@@ -41,6 +42,16 @@ TEST_P(PooledMemory, KeepsABufferThatASliceStillUses) {
     const Buffer next = device.allocate(8 * count);
     device.queue().fill(next, std::int32_t{6});
     EXPECT_EQ(marked(device.queue(), slice, 5), count);
+}
+
+TEST_P(PooledMemory, RefusesACopyThatOverlapsThroughASlice) {
+    const Queue queue = backend().device().queue();
+    const Buffer whole = backend().device().allocate(16384);
+    const Buffer slice = whole.slice(4096, 8192);
+    EXPECT_REFUSED(queue.copy(whole, 0, whole, 4096, 8192), "overlap");
+    EXPECT_REFUSED(queue.copy(whole, 0, slice, 0, 8192), "overlap");
+    EXPECT_REFUSED(queue.copy(slice.slice(4096, 4096), 0, whole, 8192, 4), "overlap");
+    queue.copy(whole, 0, slice, 0, 4096).wait();
 }
 
 TEST_P(PooledMemory, LetsNoEarlierCommandWriteOverAnotherQueuesWork) {
