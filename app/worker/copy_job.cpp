@@ -229,8 +229,7 @@ private:
 
 std::vector<std::string> names_in(const Experiment& experiment) {
     std::vector<std::string> names = experiment.tensor_names();
-    std::ranges::transform(experiment.sizes, std::back_inserter(names), &Named<Formula>::name);
-    std::ranges::transform(experiment.params, std::back_inserter(names), &Named<ParameterSpec>::name);
+    std::ranges::copy(experiment.value_names(), std::back_inserter(names));
     return names;
 }
 

@@ -245,8 +245,7 @@ void require_known_names(const Sweep& sweep) {
     for (const Project& project : sweep.projects) {
         const Experiment experiment = project.parse();
         std::ranges::copy(experiment.variants(), std::back_inserter(variants));
-        std::ranges::transform(experiment.sizes, std::back_inserter(names), &Named<Formula>::name);
-        std::ranges::transform(experiment.params, std::back_inserter(names), &Named<ParameterSpec>::name);
+        std::ranges::copy(experiment.value_names(), std::back_inserter(names));
     }
     for (const std::string& variant : sweep.variants) {
         if (!has(variants, variant)) {

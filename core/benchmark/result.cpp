@@ -15,18 +15,6 @@
 namespace lathe {
 namespace {
 
-/// As for a run's rates: only an op may have no flops to declare.
-double declared(const Run& run, double StepResult::*member) {
-    double total = 0;
-    for (const StepResult& step : run.steps) {
-        if (step.*member <= 0 && (member != &StepResult::flops || !step.source.empty())) {
-            return 0;
-        }
-        total += step.*member;
-    }
-    return total;
-}
-
 bool relaxes_maths(const std::string& option) {
     constexpr std::array words{"fast-math",      "fast_math",       "fast-relaxed-math", "unsafe-math",
                                "prec-div=false", "prec-sqrt=false", "ftz=true",          "-Ofast"};
@@ -145,8 +133,8 @@ void describe_run(BenchmarkCase& measured, const Run& run) {
     measured.started_at = run.started_at;
     measured.values = run.values;
     measured.precision = precision_of(run);
-    measured.flops = declared(run, &StepResult::flops);
-    measured.bytes = declared(run, &StepResult::bytes);
+    measured.flops = declared_work(run, &StepResult::flops);
+    measured.bytes = declared_work(run, &StepResult::bytes);
     measured.emulated = is_emulated(run);
     std::size_t largest = 0;
     for (const TensorResult& tensor : run.tensors) {

@@ -29,11 +29,6 @@ std::set<std::string> macro_names(const Bundle& bundle) {
     return names;
 }
 
-template <typename T>
-bool has(const std::vector<Named<T>>& entries, const std::string& name) {
-    return std::any_of(entries.begin(), entries.end(), [&](const Named<T>& entry) { return entry.name == name; });
-}
-
 } // namespace
 
 bool needs_fitting(const Experiment& experiment, const Choices& choices) {
@@ -50,8 +45,7 @@ Run compile_for_fitting(Project& project, const Choices& choices, const CompileP
     Choices known{choices.device, choices.variant, {}};
     std::map<std::string, std::string> unknown;
     for (const auto& value : choices.values) {
-        (has(experiment.sizes, value.first) || has(experiment.params, value.first) ? known.values : unknown)
-            .insert(value);
+        (experiment.has_value(value.first) ? known.values : unknown).insert(value);
     }
     const auto define = [&](const std::set<std::string>& names) {
         return std::erase_if(unknown, [&](const auto& value) {
@@ -97,8 +91,7 @@ std::vector<Diagnostic> fit_steps(Project& project, const Run& compiled) {
             notes.push_back({step.source, kernel.line, 0, Severity::note,
                              fmt::format("running {}; the source also has {}", kernel.name, fmt::join(others, ", "))});
         }
-        const Source source =
-            bundle.source(step.source, keys.options ? keys.options->value : std::vector<std::string>{});
+        const Source source = bundle.source(step.source, options_of(keys));
         project.text = fit_step(project.text, {index, framework, compiled.choices.variant, &source, &kernel, nullptr});
     }
     return notes;

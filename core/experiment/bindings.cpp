@@ -107,7 +107,7 @@ void Bindings::fail(int line, std::string cause) const {
 }
 
 bool Bindings::is_size_or_parameter(const std::string& name) const {
-    return find_named(experiment_.sizes, name) != nullptr || find_named(experiment_.params, name) != nullptr;
+    return experiment_.has_value(name);
 }
 
 bool Bindings::is_tensor(std::string_view name) const {
@@ -161,8 +161,7 @@ std::string Bindings::hint(const std::string& name) const {
         }
         return suggestion(name.substr(std::min(name.size(), owner.size() + 1)), known);
     }
-    std::ranges::transform(experiment_.sizes, std::back_inserter(known), &Named<Formula>::name);
-    std::ranges::transform(experiment_.params, std::back_inserter(known), &Named<ParameterSpec>::name);
+    std::ranges::copy(experiment_.value_names(), std::back_inserter(known));
     known.insert(known.end(), tensor_names_.begin(), tensor_names_.end());
     return suggestion(name, known);
 }
@@ -318,6 +317,10 @@ std::size_t Bindings::count(const Formula& formula, std::string_view key) const 
 
 std::string plain_text(const Value& value) {
     return value.is_string() ? value.string() : to_string(value);
+}
+
+std::string source_text(const Value& value) {
+    return value.is_bool() ? std::string(value.truth() ? "1" : "0") : c_spelling(plain_text(value));
 }
 
 } // namespace lathe

@@ -99,5 +99,7 @@ private:
 
 /// A value as users read it: a string without its quotes.
 [[nodiscard]] std::string plain_text(const expr::Value& value);
+/// As a compiler gets it. OpenCL C and the preprocessor both take 1 and 0 for truth values.
+[[nodiscard]] std::string source_text(const expr::Value& value);
 
 } // namespace lathe

@@ -101,6 +101,18 @@ std::vector<const Step*> Experiment::step_tables() const {
     return all;
 }
 
+std::vector<std::string> Experiment::value_names() const {
+    std::vector<std::string> names;
+    std::ranges::transform(sizes, std::back_inserter(names), &Named<Formula>::name);
+    std::ranges::transform(params, std::back_inserter(names), &Named<ParameterSpec>::name);
+    return names;
+}
+
+bool Experiment::has_value(std::string_view name) const {
+    return std::ranges::count(sizes, name, &Named<Formula>::name) > 0 ||
+           std::ranges::count(params, name, &Named<ParameterSpec>::name) > 0;
+}
+
 std::vector<std::string> Experiment::tensor_names() const {
     std::vector<std::string> names;
     for (const Named<TensorDeclaration>& tensor : tensors) {

@@ -18,6 +18,11 @@ inline constexpr std::string_view experiment_suffix = ".lathe.toml";
 /// Where a value stands in the file, as keys and array indices: {"step", 0, "on", "native", "args"}.
 using KeyPath = std::vector<std::variant<std::string, std::size_t>>;
 
+[[nodiscard]] inline KeyPath operator/(KeyPath path, KeyPath::value_type key) {
+    path.push_back(std::move(key));
+    return path;
+}
+
 /// A value and its place in the file.
 template <typename T>
 struct Placed {
@@ -92,6 +97,11 @@ struct StepKeys {
     std::optional<Placed<std::vector<Named<Formula>>>> knobs; ///< An op's.
 };
 
+/// Empty when the step gives none.
+[[nodiscard]] inline std::vector<std::string> options_of(const StepKeys& keys) {
+    return keys.options ? keys.options->value : std::vector<std::string>();
+}
+
 struct Step {
     StepKeys keys;
     std::vector<Named<Step>> on;       ///< By framework.
@@ -138,6 +148,9 @@ struct Experiment {
     [[nodiscard]] std::vector<const Step*> step_tables() const;
     /// Those of [tensors], then the other outputs of ops in any variant.
     [[nodiscard]] std::vector<std::string> tensor_names() const;
+    /// The sizes, and then the parameters.
+    [[nodiscard]] std::vector<std::string> value_names() const;
+    [[nodiscard]] bool has_value(std::string_view name) const;
 };
 
 inline constexpr std::string_view default_variant = "default";

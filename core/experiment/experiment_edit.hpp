@@ -20,6 +20,9 @@ void require_spellable(std::string_view file);
 [[nodiscard]] std::string toml_argument(const ArgumentSpec& argument);
 /// "[a, b]" from values that are TOML already.
 [[nodiscard]] std::string toml_array(const std::vector<std::string>& values);
+/// An op step's inputs or outputs, without the skipped ones at the end.
+[[nodiscard]] std::string toml_operands(std::vector<std::string> names);
+[[nodiscard]] std::string toml_attribute(std::string_view text);
 
 /// Replaces the value at `path` with `value`, which is TOML, or adds it with any tables that lead to it.
 /// Throws an input Error when `text` is not TOML, or the result would not be.

@@ -112,9 +112,7 @@ constexpr std::string_view tensor_noun = "a tensor";
 Named<Formula> parse_sweep(const TomlField& entry, const Experiment& experiment, const Declarations& declared) {
     const std::string_view noun = declared.noun(entry.key());
     if (noun != size_noun && noun != parameter_noun) {
-        std::vector<std::string> known;
-        std::ranges::transform(experiment.sizes, std::back_inserter(known), &Named<Formula>::name);
-        std::ranges::transform(experiment.params, std::back_inserter(known), &Named<ParameterSpec>::name);
+        const std::vector<std::string> known = experiment.value_names();
         entry.fail(
             fmt::format("the sweep's '{}' is no size or parameter{}", entry.key(), suggestion(entry.key(), known)));
     }

@@ -22,7 +22,7 @@ struct Explanation {
     std::string advice; ///< What to try next; may be empty.
 };
 
-/// The device of a step. Runs from before steps kept theirs know only the run's own.
+/// The device of a step, or the run's own where the step has none.
 [[nodiscard]] const Hardware& hardware_of(const Run& run, const StepResult& step);
 
 /// The unit that does the step's arithmetic. Lathe's own kernels widen f16 and bf16 to f32, as must a device that

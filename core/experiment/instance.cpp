@@ -34,9 +34,7 @@ public:
             return;
         }
         const Experiment& experiment = bindings.experiment();
-        std::vector<std::string> known;
-        std::ranges::transform(experiment.sizes, std::back_inserter(known), &Named<Formula>::name);
-        std::ranges::transform(experiment.params, std::back_inserter(known), &Named<ParameterSpec>::name);
+        std::vector<std::string> known = experiment.value_names();
         for (const Step* table : experiment.step_tables()) {
             if (const std::optional<Placed<std::string>>& op = table->keys.op) {
                 const OpInfo& info = *bindings.at(op->line, [&] { return &find_op(op->value).info; });

@@ -14,11 +14,6 @@ namespace lathe {
 using expr::Value;
 namespace {
 
-/// A value as source text. OpenCL C and the preprocessor both take 1 and 0 for truth values.
-std::string source_text(const Value& value) {
-    return value.is_bool() ? std::string(value.truth() ? "1" : "0") : c_spelling(plain_text(value));
-}
-
 std::string with_template_arguments(const Bindings& bindings, const std::string& kernel) {
     std::string result;
     std::size_t copied = 0;
@@ -149,7 +144,7 @@ KernelChoice choose_kernel(const Bindings& bindings, const StepKeys& keys) {
     if (!keys.source) {
         bindings.fail(keys.kernel ? keys.kernel->line : 0, "the step has no 'source' for this device");
     }
-    const std::vector<std::string> options = keys.options ? keys.options->value : std::vector<std::string>();
+    const std::vector<std::string> options = options_of(keys);
     KernelChoice choice{.path = keys.source->value};
     choice.source = bindings.at(keys.source->line, [&] { return bindings.bundle().source(choice.path, options); });
     choice.options.flags = split_options(options).flags;

@@ -43,15 +43,6 @@ std::vector<bool> outputs_to_compute(const OpInfo& op, const OpUse& use) {
     return computed;
 }
 
-/// The names as TOML, without the skipped ones at the end.
-std::string name_list(std::vector<std::string> names) {
-    while (!names.empty() && names.back() == "-") {
-        names.pop_back();
-    }
-    std::ranges::transform(names, names.begin(), toml_string);
-    return toml_array(names);
-}
-
 std::string random_tensor_text(const Operand& input, ElementType type, const std::string& shape,
                                double largest_weight = 0.2) {
     return fmt::format(R"({{ type = "{}", shape = {}, fill = "{}" }})", to_string(type), toml_formula(shape),
@@ -89,14 +80,11 @@ std::string experiment_text(const OpInfo& op, const OpUse& use, const Additions&
                                          toml_string(fmt::format("reference({})", outputs.back())))
                            : "";
     }
-    text += fmt::format("\n[[step]]\nop = {}\ninputs = {}\noutputs = {}\n", toml_string(op.name), name_list(inputs),
-                        name_list(outputs));
+    text += fmt::format("\n[[step]]\nop = {}\ninputs = {}\noutputs = {}\n", toml_string(op.name), toml_operands(inputs),
+                        toml_operands(outputs));
     std::vector<std::string> attributes;
     for (const auto& [name, value] : use.attributes) {
-        // A list of strings is no list of expressions.
-        const bool has_text = value.find_first_of("\"'") != std::string::npos;
-        attributes.push_back(
-            fmt::format("{} = {}", toml_key(name), has_text ? toml_string(value) : toml_formula(value)));
+        attributes.push_back(fmt::format("{} = {}", toml_key(name), toml_attribute(value)));
     }
     return text + (attributes.empty() ? "" : fmt::format("attributes = {{ {} }}\n", fmt::join(attributes, ", "))) +
            more.step + (more.checked ? checks : "");

@@ -37,7 +37,6 @@ constexpr std::string_view prologue = R"(// An experiment exported from Lathe. T
 #include <lathe/compute/backend.hpp>
 #include <lathe/compute/op_plan.hpp>
 #include <lathe/formats/tensor_file.hpp>
-#include <lathe/compute/device_host.hpp>
 
 #include <cmath>
 #include <iostream>

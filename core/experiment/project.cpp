@@ -85,10 +85,6 @@ private:
     Bundle& bundle_;
 };
 
-std::vector<std::string> options_of(const StepKeys& keys) {
-    return keys.options ? keys.options->value : std::vector<std::string>();
-}
-
 /// Adds the step's source in each combination of its overrides, since one may change -I and another the source.
 void add_sources(const Step& step, Collector& collector) {
     std::set<std::string> frameworks{""};

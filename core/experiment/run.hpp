@@ -65,7 +65,7 @@ struct StepResult {
     double flops = 0;
     std::vector<KernelCounters> counters; ///< One for each kernel that the step launches, when they were asked for.
     std::string why_no_counters;          ///< When they were asked for, and could not be read.
-    Hardware hardware;                    ///< The device, without its properties. It has no framework in old runs.
+    Hardware hardware;                    ///< The device, without its properties. Empty if only compiled.
     std::size_t launch_local_bytes = 0;   ///< What the launch adds to the kernel's own local memory.
     std::string arithmetic;               ///< A floating type's name, or "tf32"; empty when it has only integers.
     std::map<std::string, std::int64_t, std::less<>> knobs; ///< An op's, as they were set.

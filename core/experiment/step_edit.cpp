@@ -29,21 +29,8 @@ std::string accepted(std::string text) {
     return text;
 }
 
-KeyPath below(KeyPath path, KeyPath::value_type key) {
-    path.push_back(std::move(key));
-    return path;
-}
-
 bool holds(const Names& names, const std::string& name) {
     return std::ranges::find(names, name) != names.end();
-}
-
-std::string name_list(Names names) {
-    while (!names.empty() && names.back() == "-") {
-        names.pop_back();
-    }
-    std::ranges::transform(names, names.begin(), toml_string);
-    return toml_array(names);
 }
 
 /// The step's own keys, or an override's where only those say what it runs.
@@ -76,13 +63,13 @@ std::string redirected(std::string text, const Experiment& experiment, std::size
             const StepKeys& keys = table->keys;
             for (std::size_t index = 0; keys.inputs && index < keys.inputs->value.size(); ++index) {
                 if (keys.inputs->value[index] == from) {
-                    text = set_value(text, below(keys.inputs->path, index), toml_string(to));
+                    text = set_value(text, keys.inputs->path / index, toml_string(to));
                 }
             }
             for (std::size_t index = 0; keys.args && index < keys.args->value.size(); ++index) {
                 const ArgumentSpec& argument = keys.args->value[index];
                 if (argument.kind == ArgumentSpec::Kind::expression && argument.formula.value == from) {
-                    text = set_value(text, below(keys.args->path, index), toml_string(to));
+                    text = set_value(text, keys.args->path / index, toml_string(to));
                 }
             }
         }
@@ -113,8 +100,7 @@ std::string with_checks_moved(std::string text, const Experiment& experiment, co
 std::string first_free(const Experiment& experiment, const Names& also_taken, const std::string& stem) {
     Names taken = experiment.tensor_names();
     taken.insert(taken.end(), also_taken.begin(), also_taken.end());
-    std::ranges::transform(experiment.sizes, std::back_inserter(taken), &Named<Formula>::name);
-    std::ranges::transform(experiment.params, std::back_inserter(taken), &Named<ParameterSpec>::name);
+    std::ranges::copy(experiment.value_names(), std::back_inserter(taken));
     std::string name = stem;
     for (int number = 2; holds(taken, name); ++number) {
         name = stem + std::to_string(number);
@@ -217,13 +203,12 @@ std::string append_op_step(const std::string& text, const OpInfo& op, const Feed
         output = output == "-" ? output : claim(output);
     }
     result = append_table(
-        result, "step", {{"op", toml_string(op.name)}, {"inputs", name_list(inputs)}, {"outputs", name_list(outputs)}});
+        result, "step",
+        {{"op", toml_string(op.name)}, {"inputs", toml_operands(inputs)}, {"outputs", toml_operands(outputs)}});
     for (const Named<Formula>& attribute :
          example.attributes ? example.attributes->value : std::vector<Named<Formula>>()) {
         result = set_value(result, {"step", experiment.steps.size(), "attributes", attribute.name},
-                           attribute.value.value.find_first_of("\"'") == std::string::npos
-                               ? toml_formula(attribute.value.value)
-                               : toml_string(attribute.value.value));
+                           toml_attribute(attribute.value.value));
     }
     for (const std::string& output : derivable ? outputs : Names()) {
         if (output != "-") {
@@ -310,7 +295,7 @@ std::string set_operand(const std::string& text, const Placed<Names>& list, std:
     Names names = list.value;
     names.resize(std::max(names.size(), index + 1), "-");
     names[index] = name;
-    return accepted(set_value(text, list.path, name_list(names)));
+    return accepted(set_value(text, list.path, toml_operands(names)));
 }
 
 std::string rename_output(const std::string& text, std::size_t step, const Placed<Names>& list, std::size_t index,

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace lathe {
 namespace {
 
@@ -112,6 +114,19 @@ std::string toml_argument(const ArgumentSpec& argument) {
 
 std::string toml_array(const std::vector<std::string>& values) {
     return fmt::format("[{}]", fmt::join(values, ", "));
+}
+
+std::string toml_operands(std::vector<std::string> names) {
+    while (!names.empty() && names.back() == "-") {
+        names.pop_back();
+    }
+    std::ranges::transform(names, names.begin(), toml_string);
+    return toml_array(names);
+}
+
+std::string toml_attribute(std::string_view text) {
+    // A list of strings is no list of expressions.
+    return text.find_first_of("\"'") == std::string_view::npos ? toml_formula(text) : toml_string(text);
 }
 
 std::string toml_key(std::string_view key) {

@@ -150,8 +150,7 @@ std::vector<OfferedParameter> offered_parameters(const Project& project, std::st
     const TomlDocument document = parse_toml(project.text, experiment.file);
     std::set<std::string> taken;
     std::ranges::copy(experiment.tensor_names(), std::inserter(taken, taken.end()));
-    std::ranges::transform(experiment.sizes, std::inserter(taken, taken.end()), &Named<Formula>::name);
-    std::ranges::transform(experiment.params, std::inserter(taken, taken.end()), &Named<ParameterSpec>::name);
+    std::ranges::copy(experiment.value_names(), std::inserter(taken, taken.end()));
 
     std::vector<OfferedParameter> all;
     for (const Step& step : experiment.steps) {
@@ -159,8 +158,7 @@ std::vector<OfferedParameter> offered_parameters(const Project& project, std::st
         if (!keys.source || !bundle.sources.contains(bundle_path(keys.source->value))) {
             continue;
         }
-        const Source source =
-            bundle.source(keys.source->value, keys.options ? keys.options->value : std::vector<std::string>());
+        const Source source = bundle.source(keys.source->value, options_of(keys));
         std::vector<OfferedParameter> offers = offered_defines(source);
         std::erase_if(offers, [&](const auto& it) { return !expr::is_name(it.name) || !taken.insert(it.name).second; });
         if (keys.local && source.language != Language::cpp) {

@@ -28,13 +28,7 @@ std::string describe_change(const Comparison& comparison, std::int64_t baseline)
 std::string describe_throughput(const Run& run) {
     std::string text;
     for (const auto member : {&StepResult::bytes, &StepResult::flops}) {
-        double total = 0;
-        bool declared = !run.steps.empty();
-        for (const StepResult& step : run.steps) {
-            total += step.*member;
-            declared = declared && (step.*member > 0 || (member == &StepResult::flops && step.source.empty()));
-        }
-        if (declared && total > 0) {
+        if (const double total = declared_work(run, member); total > 0) {
             append(text, ", ",
                    format_rate(total * 1e3 / run.time.median, member == &StepResult::bytes ? "B/s" : "FLOP/s"));
         }
@@ -86,6 +80,17 @@ std::string detail_of(const Run& run) {
 }
 
 } // namespace
+
+double declared_work(const Run& run, double StepResult::*member) {
+    double total = 0;
+    for (const StepResult& step : run.steps) {
+        if (step.*member <= 0 && (member != &StepResult::flops || !step.source.empty())) {
+            return 0;
+        }
+        total += step.*member;
+    }
+    return total;
+}
 
 bool is_emulated(const Run& run) {
     return std::any_of(run.steps.begin(), run.steps.end(),

@@ -23,4 +23,7 @@ struct Verdict {
 /// Whether a step ran on the emulator, whose times say nothing about a GPU's.
 [[nodiscard]] bool is_emulated(const Run& run);
 
+/// The sum of the steps' bytes or flops, or 0 unless each declares its part. Only an op may have no flops.
+[[nodiscard]] double declared_work(const Run& run, double StepResult::*member);
+
 } // namespace lathe

@@ -7,11 +7,6 @@
 
 namespace lathe::ui {
 
-KeyPath operator/(KeyPath path, KeyPath::value_type key) {
-    path.push_back(std::move(key));
-    return path;
-}
-
 QString idOf(const KeyPath& path) {
     QStringList keys;
     for (const auto& key : path) {

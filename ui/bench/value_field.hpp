@@ -12,7 +12,6 @@ class Workspace;
 /// Turns what was typed into TOML.
 using Encoder = std::function<std::string(const std::string&)>;
 
-[[nodiscard]] KeyPath operator/(KeyPath path, KeyPath::value_type key);
 /// "step.0.local".
 [[nodiscard]] QString idOf(const KeyPath& path);
 

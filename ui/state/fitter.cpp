@@ -35,8 +35,7 @@ std::string Fitter::fit(const Project& project, const Run& result, bool guessed)
             text = set_value(text, {"step", index, "kernel"}, toml_string(picks ? kernel.name : keys.kernel->value));
         }
         if (afresh || needs_guess(keys) || (previous != nullptr && previous->parameters != kernel.parameters)) {
-            const Source source =
-                bundle.source(keys.source->value, keys.options ? keys.options->value : std::vector<std::string>());
+            const Source source = bundle.source(keys.source->value, options_of(keys));
             text = fit_step(text, {index, framework, result.choices.variant, &source, &kernel, previous});
         }
         signatures_[key] = kernel;

@@ -17,11 +17,6 @@ using guessing::names_in_use;
 
 const std::string fitted_file = "the experiment";
 
-KeyPath operator/(KeyPath path, KeyPath::value_type part) {
-    path.push_back(std::move(part));
-    return path;
-}
-
 /// The innermost override that has a say in the kernel or its arguments. Writing there disturbs no other variant.
 KeyPath table_to_edit(const StepKeys& keys) {
     const auto rank = [](const KeyPath& path) {
@@ -176,8 +171,7 @@ private:
     void settle_declarations() {
         std::vector<std::string> added;
         for (const Named<std::string>& size : guess_.sizes) {
-            if (std::ranges::count(experiment_.sizes, size.name, &Named<Formula>::name) == 0 &&
-                std::ranges::count(experiment_.params, size.name, &Named<ParameterSpec>::name) == 0) {
+            if (!experiment_.has_value(size.name)) {
                 set({"sizes", size.name}, size.value);
                 added.push_back(size.name);
             }

@@ -95,9 +95,7 @@ private:
             '_');
         const std::vector<std::string> tensors = experiment_.tensor_names();
         const auto is_taken = [&] {
-            const bool is_value = std::ranges::count(experiment_.sizes, name, &Named<Formula>::name) > 0 ||
-                                  std::ranges::count(experiment_.params, name, &Named<ParameterSpec>::name) > 0;
-            return for_tensor ? is_value : std::ranges::count(tensors, name) > 0;
+            return for_tensor ? experiment_.has_value(name) : std::ranges::count(tensors, name) > 0;
         };
         name.insert(0, name[0] >= '0' && name[0] <= '9' ? "_" : "");
         while (!expr::is_name(name) || name == "device" || is_taken() || !claimed_.insert(name).second) {

@@ -58,7 +58,7 @@ std::vector<std::pair<std::string, std::string>> defines_of(const TuningResult& 
     std::vector<std::pair<std::string, std::string>> defines;
     for (const tuning::Parameter& parameter : result.parameters) {
         const expr::Value& value = parameter.values[winner_of(result).point[defines.size()]];
-        const std::string text = value.is_bool() ? std::to_string(value.integer()) : c_spelling(plain_text(value));
+        const std::string text = source_text(value);
         if (!expr::is_name(parameter.name) || text.find_first_of("\r\n") != std::string::npos || text.ends_with('\\')) {
             refuse(fmt::format("{} cannot be written as a #define", to_string(expr::Value(parameter.name))));
         }
