@@ -53,15 +53,10 @@ void CaseMeasurer::describe_devices(BenchmarkResult& plan, const Control& contro
     const PeakStore store(peaks_directory());
     for (BenchmarkDevice& device : plan.devices) {
         Exchange exchange{control, timeouts_};
-        try {
-            const Message answer =
-                slot_->request({{"kind", "environment"}, {"device", device.hardware.id()}}, exchange);
-            auto found = answer.header.at("value").get<BenchmarkDevice>();
-            device.host = std::move(found.host);
-            device.environment = std::move(found.environment);
-        } catch (const WorkerLost& lost) {
-            throw Error(ErrorCategory::framework, lost.what());
-        }
+        auto found =
+            slot_->ask({{"kind", "environment"}, {"device", device.hardware.id()}}, exchange).get<BenchmarkDevice>();
+        device.host = std::move(found.host);
+        device.environment = std::move(found.environment);
         if (const Peaks* peaks = store.find(device.hardware)) {
             device.peaks = *peaks;
         }

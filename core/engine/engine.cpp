@@ -40,11 +40,7 @@ public:
 
     template <typename T>
     T ask(const nlohmann::json& header, Exchange& exchange) {
-        try {
-            return slot_for(host_named(header).value_or("")).request(header, exchange).header.at("value").get<T>();
-        } catch (const WorkerLost& lost) {
-            throw Error(ErrorCategory::framework, lost.what());
-        }
+        return slot_for(host_named(header).value_or("")).ask(header, exchange).get<T>();
     }
 
     /// Puts the bundle's files where the worker can ask for them.

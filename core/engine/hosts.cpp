@@ -52,11 +52,7 @@ bool change_hosts(const fs::path& file, const std::function<bool(std::vector<std
 nlohmann::json ask(WorkerSlot& slot, const std::string& host, nlohmann::json header, const Control& control) {
     header["device"] = on_host(host, "");
     Exchange exchange{control};
-    try {
-        return slot.request(header, exchange).header.at("value");
-    } catch (const WorkerLost& lost) {
-        throw Error(ErrorCategory::framework, lost.what());
-    }
+    return slot.ask(header, exchange);
 }
 
 } // namespace

@@ -17,17 +17,10 @@ LATHE_JSON_MEMBERS(OpProblem, choice, device, call, experiment, knobs)
 
 namespace {
 
-nlohmann::json ask_worker(WorkerSlot& slot, const nlohmann::json& header, Exchange exchange) {
-    try {
-        return slot.request(header, exchange).header.at("value");
-    } catch (const WorkerLost& lost) {
-        throw Error(ErrorCategory::framework, lost.what());
-    }
-}
-
 nlohmann::json ask_new_worker(const nlohmann::json& header, const Control& control) {
     WorkerSlot slot({});
-    return ask_worker(slot, header, {control});
+    Exchange exchange{control};
+    return slot.ask(header, exchange);
 }
 
 std::vector<OpProblem> problems_of(const OpTuningRequest& request, const Control& control) {
@@ -39,7 +32,7 @@ std::vector<OpProblem> problems_of(const OpTuningRequest& request, const Control
         header["device"] = request.choices.device;
     }
     WorkerSlot slot({});
-    return ask_worker(slot, header, std::move(exchange));
+    return slot.ask(header, exchange);
 }
 
 OpOutcome outcome_of(const OpProblem& problem, const TuningResult& result) {

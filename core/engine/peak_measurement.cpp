@@ -14,17 +14,12 @@ Peaks measure_peaks(const Hardware& hardware, const Control& control, const Engi
     }
     WorkerSlot slot(options);
     Exchange exchange{control};
-    try {
-        const Message answer = slot.request({{"kind", "peaks"}, {"device", hardware.id()}}, exchange);
-        Peaks peaks = decode_peaks(answer.header.at("value").get<std::string>());
-        if (std::none_of(peaks.figures.begin(), peaks.figures.end(),
-                         [](const auto& entry) { return entry.second.value.has_value(); })) {
-            throw Error(ErrorCategory::device, peaks.figures[Peak::memory].note);
-        }
-        return peaks;
-    } catch (const WorkerLost& lost) {
-        throw Error(ErrorCategory::framework, lost.what());
+    Peaks peaks = decode_peaks(slot.ask({{"kind", "peaks"}, {"device", hardware.id()}}, exchange).get<std::string>());
+    if (std::none_of(peaks.figures.begin(), peaks.figures.end(),
+                     [](const auto& entry) { return entry.second.value.has_value(); })) {
+        throw Error(ErrorCategory::device, peaks.figures[Peak::memory].note);
     }
+    return peaks;
 }
 
 } // namespace lathe

@@ -76,6 +76,14 @@ Message WorkerSlot::request(const nlohmann::json& header, Exchange& exchange) {
     }
 }
 
+nlohmann::json WorkerSlot::ask(const nlohmann::json& header, Exchange& exchange) {
+    try {
+        return request(header, exchange).header.at("value");
+    } catch (const WorkerLost& lost) {
+        throw Error(ErrorCategory::framework, lost.what());
+    }
+}
+
 void WorkerSlot::dismiss() {
     if (seat_ != nullptr) {
         seat_->follow(0);

@@ -21,6 +21,8 @@ public:
 
     /// When a driver takes the worker down while loading, the request is made again without that framework.
     Message request(const nlohmann::json& header, Exchange& exchange);
+    /// The value that a request is answered with. A lost worker is a framework Error.
+    nlohmann::json ask(const nlohmann::json& header, Exchange& exchange);
 
     /// The present worker, even one that is retired. Null when there is none.
     [[nodiscard]] WorkerLink* link() { return link_ && link_->has_worker() ? &*link_ : nullptr; }
