@@ -61,6 +61,37 @@ OpOutcome outcome_of(const OpProblem& problem, const TuningResult& result) {
     return outcome;
 }
 
+/// Empty for an op.
+std::filesystem::path source_folder(const Step& step) {
+    return step.keys.source ? std::filesystem::path(bundle_path(step.keys.source->value)).parent_path() : "";
+}
+
+/// A copy has a folder of its own, and a mark before its first step.
+std::optional<CopiedKernels> find_copy(const Project& project, std::optional<std::size_t> wanted) {
+    const std::string& text = project.text;
+    for (std::size_t mark = 0; (mark = text.find(copied_kernels_mark, mark)) != std::string::npos; ++mark) {
+        const auto line = std::ranges::count(std::string_view(text).substr(0, mark), '\n') + 1;
+        const std::vector<Step> steps = project.parse().steps;
+        const auto first = std::ranges::find_if(steps, [&](const Step& step) { return step.line > line; });
+        if (first == steps.end() || !first->keys.source) {
+            continue;
+        }
+        const std::filesystem::path folder = source_folder(*first);
+        if (wanted && (*wanted >= steps.size() || source_folder(steps[*wanted]) != folder)) {
+            continue;
+        }
+        const std::size_t start = mark + copied_kernels_mark.size();
+        CopiedKernels copy{text.substr(start, text.find_first_of(".\r\n", start) - start)};
+        for (const auto& [path, source] : project.bundle(false).sources) {
+            if (const std::filesystem::path file(path); file.parent_path() == folder) {
+                copy.files[file.filename()] = source;
+            }
+        }
+        return copy;
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 std::vector<OpOutcome> tune_ops(const OpTuningRequest& request, const Control& control,
@@ -144,30 +175,16 @@ bool drop_adopted_kernels(const std::string& device, const std::string& op, cons
 }
 
 bool is_copied_kernel(std::string_view experiment, std::string_view source) {
-    return source.starts_with("kernels") && experiment.find(copied_kernels_mark) != std::string_view::npos;
+    return source.starts_with("kernels") && source.find('/') != std::string_view::npos &&
+           experiment.find(copied_kernels_mark) != std::string_view::npos;
 }
 
 std::optional<CopiedKernels> copied_kernels(const Project& project) {
-    const std::size_t mark = project.text.find(copied_kernels_mark);
-    if (mark == std::string::npos) {
-        return std::nullopt;
-    }
-    const std::string_view before = std::string_view(project.text).substr(0, mark);
-    const auto line = std::ranges::count(before, '\n') + 1;
-    const Experiment experiment = project.parse();
-    const auto step = std::ranges::find_if(experiment.steps, [&](const Step& found) { return found.line > line; });
-    if (step == experiment.steps.end() || !step->keys.source) {
-        return std::nullopt;
-    }
-    const std::size_t start = mark + copied_kernels_mark.size();
-    CopiedKernels copy{project.text.substr(start, project.text.find_first_of(".\r\n", start) - start)};
-    const std::filesystem::path folder = std::filesystem::path(bundle_path(step->keys.source->value)).parent_path();
-    for (const auto& [path, text] : project.bundle(false).sources) {
-        if (const std::filesystem::path file(path); file.parent_path() == folder) {
-            copy.files[file.filename()] = text;
-        }
-    }
-    return copy;
+    return find_copy(project, std::nullopt);
+}
+
+std::optional<CopiedKernels> copied_kernels(const Project& project, std::size_t step) {
+    return find_copy(project, step);
 }
 
 } // namespace lathe

@@ -65,5 +65,7 @@ struct CopiedKernels {
 [[nodiscard]] bool is_copied_kernel(std::string_view experiment, std::string_view source);
 /// The first copy among the steps. Nothing when there is none.
 [[nodiscard]] std::optional<CopiedKernels> copied_kernels(const Project& project);
+/// The copy that a step belongs to.
+[[nodiscard]] std::optional<CopiedKernels> copied_kernels(const Project& project, std::size_t step);
 
 } // namespace lathe

@@ -144,8 +144,9 @@ void Steps::adoptCopy(std::size_t step) {
     const std::string device = keys.device ? on_host(host_of(chosen), keys.device->value) : chosen;
     const Project project = workspace_.document().manuscript().project();
     workspace_.runner().occupy(
-        Tr::tr("Checking the kernels…"), [this, project, device](const Control& control, const Runner::Tell& /*tell*/) {
-            const std::optional<CopiedKernels> copy = copied_kernels(project);
+        Tr::tr("Checking the kernels…"),
+        [this, project, device, step](const Control& control, const Runner::Tell& /*tell*/) {
+            const std::optional<CopiedKernels> copy = copied_kernels(project, step);
             if (!copy) {
                 throw Error(ErrorCategory::input, Tr::tr("no step holds a copy of an op's kernels").toStdString());
             }

@@ -47,6 +47,18 @@ TEST(KernelCopy, KeepsItsPlaceInAPipelineOnTheCpu) {
     EXPECT_EQ(run.steps.back().name, "transpose");
 }
 
+TEST(KernelCopy, IsFoundByItsStep) {
+    Engine engine;
+    Project project = small_example(engine.op("softmax"));
+    project.text = append_op_step(project.text, engine.op("relu"), {flow_of(project.parse(), 0).output});
+    project = engine.copy_kernels({project, {"opencl"}}, 1);
+    EXPECT_FALSE(copied_kernels(project, 0));
+    project = engine.copy_kernels({project, {"opencl"}}, 0);
+    EXPECT_EQ(copied_kernels(project, 0).value().op, "softmax");
+    EXPECT_EQ(copied_kernels(project, project.parse().steps.size() - 1).value().op, "relu");
+    EXPECT_FALSE(is_copied_kernel(project.text, "kernels.cl"));
+}
+
 TEST(KernelCopy, DISABLED_SlowIsAdoptedAsItIsThoughItWasMadeForOneCall) {
     Engine engine;
     for (const char* name : {"max_pool", "transpose", "softmax", "lrn"}) {
