@@ -100,9 +100,12 @@ BenchmarkResult plan_of(const Options& options, const BenchOptions& own, CaseMea
     }
     Sweep sweep = sweep_of(options, own);
     const std::string first = sweep.devices.empty() ? "" : sweep.devices.front();
+    Choices choices{without_host(first) == "all" ? on_host(host_of(first), "") : first};
+    if (sweep.projects.size() == 1) {
+        choices.values = sweep.values;
+    }
     for (Project& project : sweep.projects) {
-        project =
-            measurer.fitted(project, {without_host(first) == "all" ? on_host(host_of(first), "") : first}, control);
+        project = measurer.fitted(project, choices, control);
     }
     return plan_benchmark(sweep, measurer.devices(control, sweep.devices));
 }

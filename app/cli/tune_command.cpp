@@ -11,7 +11,6 @@
 #include <lathe/engine/fitting.hpp>
 #include <lathe/engine/hosts.hpp>
 #include <lathe/engine/tuner.hpp>
-#include <lathe/experiment/bindings.hpp>
 #include <lathe/experiment/tuning_files.hpp>
 #include <lathe/formats/gzip_file.hpp>
 
@@ -128,17 +127,9 @@ Hardware hardware_for(const TuningRequest& request, const std::stop_token& stop)
                                                request.choices.variant, installed));
 }
 
-/// A list stands for its first value. A name that is about to be added is left for its offer to define.
+/// A name that is about to be added is left for its offer to define.
 Choices choices_for_fitting(Choices choices, const std::vector<std::string>& offers) {
     std::ranges::for_each(offers, [&](const std::string& name) { choices.values.erase(name); });
-    for (auto& entry : choices.values) {
-        try {
-            const expr::Value value = expr::Expression(entry.second).evaluate();
-            entry.second = value.is_list() && !value.list().empty() ? plain_text(value.list()[0]) : entry.second;
-        } catch (const Error&) {
-            // It is text, or reads other names. The experiment will judge it.
-        }
-    }
     return choices;
 }
 

@@ -3,6 +3,7 @@
 #include "case_crew.hpp"
 #include "fitting.hpp"
 #include "hosts.hpp"
+#include "tuner.hpp"
 
 #include <lathe/benchmark/result_file.hpp>
 #include <lathe/compute/device_host.hpp>
@@ -39,14 +40,8 @@ HardwareList CaseMeasurer::devices(const Control& control, const std::vector<std
 }
 
 Project CaseMeasurer::fitted(Project project, const Choices& choices, const Control& control) {
-    if (needs_fitting(project.parse(), choices)) {
-        const Run run = Engine(options_).run({project, choices, timeouts_}, control);
-        if (run.tensors.empty()) {
-            throw Error(exit_status(run) == 2 ? ErrorCategory::input : ErrorCategory::device, run.message);
-        }
-        project.text = run.experiment_text;
-    }
-    return project;
+    return needs_fitting(project.parse(), choices) ? fitted_project(std::move(project), choices, options_, control)
+                                                   : project;
 }
 
 void CaseMeasurer::describe_devices(BenchmarkResult& plan, const Control& control) {

@@ -6,6 +6,7 @@
 #include "worker_link.hpp"
 
 #include <lathe/base/units.hpp>
+#include <lathe/experiment/bindings.hpp>
 #include <lathe/experiment/tuning_final.hpp>
 #include <lathe/experiment/tuning_space.hpp>
 
@@ -317,6 +318,19 @@ private:
     TuningLedger ledger_;
 };
 
+/// A list stands for its first value.
+Choices first_of_lists(Choices choices) {
+    for (auto& entry : choices.values) {
+        try {
+            const expr::Value value = expr::Expression(entry.second).evaluate();
+            entry.second = value.is_list() && !value.list().empty() ? plain_text(value.list()[0]) : entry.second;
+        } catch (const Error&) {
+            // It is text, or reads other names. The experiment will judge it.
+        }
+    }
+    return choices;
+}
+
 /// Gives a bare kernel its arguments.
 TuningRequest fitted(TuningRequest request, const std::stop_token& stop) {
     if (needs_fitting(request.project.parse(), request.choices)) {
@@ -336,9 +350,10 @@ Project fitted_project(Project project, const Choices& choices, const EngineOpti
 
 Project fitted_project(Project project, const Choices& choices, const EngineOptions& options, const Control& control) {
     Engine engine(options);
-    const Run compiled = compile_for_fitting(project, choices, [&](const Project& attempt, const Choices& known) {
-        return engine.compile({attempt, known}, control);
-    });
+    const Run compiled =
+        compile_for_fitting(project, first_of_lists(choices), [&](const Project& attempt, const Choices& known) {
+            return engine.compile({attempt, known}, control);
+        });
     if (compiled.status != Status::compiled) {
         const bool own_fault = compiled.status == Status::invalid && !compiled.unavailable;
         throw Error(own_fault ? ErrorCategory::input : ErrorCategory::device, compiled.message);

@@ -49,6 +49,7 @@ struct TuningControl {
 [[nodiscard]] TuningResult tune(const TuningRequest& request, const TuningControl& control = {});
 
 /// A bare kernel's project with its arguments guessed, which takes compiling it. Throws an Error when that fails.
+/// A list among the chosen values stands for its first.
 [[nodiscard]] Project fitted_project(Project project, const Choices& choices, const EngineOptions& options = {},
                                      const std::stop_token& stop = {});
 

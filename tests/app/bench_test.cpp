@@ -27,6 +27,13 @@ protected:
     using Words = std::vector<std::string>;
 };
 
+TEST_F(Bench, ABareKernelGetsItsDefinesFromSet) {
+    write("k.cl", "kernel void k(global float* y) { y[get_global_id(0)] = TILE; }");
+    EXPECT_EQ(
+        each(lathe(0, {"bench", "k.cl", "--device", "opencl", "--set", "TILE=[8,16]", "--time", "0.01"}), "status"),
+        (Words{"unchecked", "unchecked"}));
+}
+
 TEST_F(Bench, AResultIsMeasuredAgainWithoutItsFilesAndCompared) {
     write_experiment("");
     EXPECT_CONTAINS(text(0, {"bench", "k.lathe.toml", "--time", "0.01", "--out", "old.json"}), "2 cases: 2 correct");
