@@ -18,7 +18,8 @@ namespace {
 bool relaxes_maths(const std::string& option) {
     constexpr std::array words{"fast-math",      "fast_math",       "fast-relaxed-math", "unsafe-math",
                                "prec-div=false", "prec-sqrt=false", "ftz=true",          "-Ofast"};
-    return std::ranges::any_of(words, [&](const char* word) { return option.find(word) != std::string::npos; });
+    return !option.starts_with("-fno-") &&
+           std::ranges::any_of(words, [&](const char* word) { return option.find(word) != std::string::npos; });
 }
 
 std::string precision_of(const Run& run) {

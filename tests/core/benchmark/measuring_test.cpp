@@ -81,6 +81,14 @@ TEST(MeasuringCases, ACounterIsNotRunBackToBack) {
     EXPECT_EQ(measured.precision, "f32, fast math");
 }
 
+TEST(MeasuringCases, TurningFastMathOffIsNoFastMath) {
+    const Project project{"/nowhere/exact.lathe.toml",
+                          "format = 1\n[tensors]\ny = { type = 'f32', shape = [1] }\n[[step]]\nsource = 'k.cpp'\n"
+                          "args = ['y']\noptions = ['-fno-fast-math']\n",
+                          {{"k.cpp", "extern \"C\" void k(float* y) { y[0] = 1; }"}}};
+    EXPECT_EQ(benchmark({.projects = {project}}).cases.at(0).precision, "f32");
+}
+
 TEST(MeasuringCases, TheKernelThatHoldsAStreamCompiles) {
     if (compiler_architectures("cuda").empty()) {
         GTEST_SKIP() << "no NVRTC";
