@@ -1,5 +1,7 @@
 #include "trials.hpp"
 
+#include "cancellation.hpp"
+
 #include <lathe/tuning/measuring.hpp>
 
 #include <fmt/format.h>
@@ -53,6 +55,7 @@ struct Trials::Expected {
     Expectation expectation;
     bool keeps_poison = false; ///< Whether the reference itself has elements that were never written.
     std::unique_ptr<QuickCheck> quick;
+    bool allowed_for = false; ///< Whether cancellation has been looked for, which costs two references.
 };
 
 struct Trials::Trial {
@@ -170,18 +173,28 @@ void Trials::judge(Trial& trial, unsigned salt, bool outputs_too, TrialResult& r
         run.message = to_string(overruns.front());
         return;
     }
-    for (const std::shared_ptr<Expected>& expected : outputs_too ? trial.expectations : Expectations()) {
+    const Stage& stage = *trial.setting->stage;
+    const std::vector<Check>& checks = stage.experiment().checks;
+    for (std::size_t index = 0; outputs_too && index < trial.expectations.size(); ++index) {
+        const std::shared_ptr<Expected>& expected = trial.expectations[index];
         const Expectation& wanted = expected->expectation;
         const TensorSet::Slot& slot = tensors.slot(wanted.tensor);
         if (expected->quick && expected->quick->acquits(slot.tensor)) {
             continue;
         }
-        const Agreement agreement = measure_agreement(slot.tensor.snapshot(), wanted.reference.values, wanted.tolerance,
-                                                      expected->keeps_poison ? std::nullopt : poison_of(slot, salt));
+        const auto measure = [&] {
+            return measure_agreement(slot.tensor.snapshot(), wanted.reference.values, wanted.tolerance,
+                                     expected->keeps_poison ? std::nullopt : poison_of(slot, salt));
+        };
+        Agreement agreement = measure();
+        if (!agreement.passed() && !checks.empty() && !std::exchange(expected->allowed_for, true) &&
+            allow_for_cancellation(stage, checks[index], tensors, expected->expectation)) {
+            agreement = measure();
+        }
         if (!agreement.passed()) {
             run.status = Status::wrong;
             run.message = describe(agreement, wanted.tensor, slot.recipe.spec);
-            run.message += trial.setting->stage->experiment().checks.empty() ? ", going by " + wanted.against : "";
+            run.message += checks.empty() ? ", going by " + wanted.against : "";
             result.differs = true;
             return;
         }

@@ -5,6 +5,7 @@
 
 #include <lathe/base/directories.hpp>
 #include <lathe/base/files.hpp>
+#include <lathe/engine/tuner.hpp>
 #include <lathe/experiment/op_experiment.hpp>
 
 namespace lathe {
@@ -107,6 +108,19 @@ TEST_P(GoodRun, AnOpWhoseTermsCancelIsJudgedByTheirSize) {
     ASSERT_EQ(done.status, Status::correct) << done.message;
     EXPECT_LT(done.checks.at(0).agreement.tolerance.atol, 3e-6);
     EXPECT_EQ(summed("equals = 'reduce_mean(x) + 1e-7'").status, Status::wrong);
+}
+
+TEST_P(GoodRun, ATuningAllowsForTermsThatCancelToo) {
+    const Project project{"/nowhere/sum.lathe.toml",
+                          "format = 1\n[params]\nP = { values = [1, 2], define = false }\n[tensors]\n"
+                          "x = { type = 'f32', shape = [3001], fill = '[[0.1, 0.7, -0.8][i % 3] for i in "
+                          "range(3000)] + [0]' }\n[[step]]\nop = 'reduce_mean'\ninputs = ['x']\noutputs = ['y']\n"
+                          "[[check]]\ntensor = 'y'\nequals = 'reference(y)'"};
+    const TuningResult result = tune({.project = project, .choices = {hardware().id()}});
+    ASSERT_EQ(result.rows.size(), 2U);
+    for (const TuningRow& row : result.rows) {
+        EXPECT_EQ(row.status, Status::correct) << row.message;
+    }
 }
 
 TEST_P(GoodRun, ABareKernelRunsWithChosenSizesAndDefines) {
