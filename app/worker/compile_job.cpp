@@ -1,5 +1,8 @@
 #include "compile_job.hpp"
 
+#include "placement.hpp"
+
+#include <lathe/base/host_memory.hpp>
 #include <lathe/compute/op_choices.hpp>
 
 #include <fmt/core.h>
@@ -94,10 +97,10 @@ Survey survey(const JobContext& context) {
     ::sched_getaffinity(0, sizeof cores, &cores);
     Survey found{.hardware = *context.run.device,
                  .cores = static_cast<std::size_t>(CPU_COUNT(&cores)),
-                 .host_memory = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE))};
+                 .host_memory = usable_memory()};
     for (const PlacedStep& step : stage.placed_steps()) {
         const Hardware& hardware = step.hardware;
-        found.uses_host = found.uses_host || hardware.kind == HardwareKind::cpu;
+        found.uses_host = found.uses_host || runs_on_host(hardware);
         found.identity += fmt::format("{} {} {} {} {}\n", hardware.framework, hardware.name, hardware.uuid,
                                       hardware.compute_units, hardware.driver);
         if (!step.keys.op) {

@@ -1,5 +1,7 @@
 #include "tensor_set.hpp"
 
+#include "placement.hpp"
+
 #include <lathe/base/suggestion.hpp>
 #include <lathe/base/units.hpp>
 
@@ -35,7 +37,7 @@ void require_room_for_all(const std::list<TensorSet::Slot>& slots, const Hardwar
             continue;
         }
         const Hardware& own = slot.first_device->hardware();
-        needs[own.kind == HardwareKind::cpu || own.framework == "emulator" ? &host : &own] += bytes + initial;
+        needs[runs_on_host(own) ? &host : &own] += bytes + initial;
     }
     for (const auto& [hardware, bytes] : needs) {
         if (hardware->memory_bytes != 0 && bytes > hardware->memory_bytes) {

@@ -3,10 +3,9 @@
 #include "emulator_program.hpp"
 #include "variables.hpp"
 
+#include <lathe/base/host_memory.hpp>
 #include <lathe/compute/host_driver.hpp>
 #include <lathe/compute/module.hpp>
-
-#include <unistd.h>
 
 #include <mutex>
 
@@ -31,7 +30,7 @@ private:
 class EmulatorFramework final : public driver::Framework {
 public:
     [[nodiscard]] std::vector<Hardware> hardware() override {
-        const auto memory = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+        const std::uint64_t memory = installed_memory();
         return {{.name = "CUDA on the CPU",
                  .vendor = "Lathe",
                  .kind = HardwareKind::other,

@@ -1,5 +1,6 @@
 #include "cpu_properties.hpp"
 
+#include <lathe/base/host_memory.hpp>
 #include <lathe/base/units.hpp>
 
 #include <fmt/core.h>
@@ -64,8 +65,7 @@ Hardware describe_cpu() {
     cpu.vendor = vendor == "GenuineIntel" ? "Intel" : vendor == "AuthenticAMD" ? "AMD" : vendor;
     cpu.driver = fmt::format("{} {}", system.sysname, system.release);
     cpu.compute_units = static_cast<std::size_t>(omp_get_num_procs());
-    cpu.memory_bytes =
-        static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+    cpu.memory_bytes = installed_memory();
     cpu.limits.max_allocation_bytes = cpu.memory_bytes;
 
     add_caches(cpu.properties);

@@ -2,10 +2,9 @@
 #include "bitcode.hpp"
 #include "simulation.hpp"
 
+#include <lathe/base/host_memory.hpp>
 #include <lathe/compute/host_driver.hpp>
 #include <lathe/compute/module.hpp>
-
-#include <unistd.h>
 
 namespace lathe::oclgrind_device {
 namespace {
@@ -83,7 +82,7 @@ private:
 class OclgrindFramework final : public driver::Framework {
 public:
     [[nodiscard]] std::vector<Hardware> hardware() override {
-        const auto memory = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+        const std::uint64_t memory = installed_memory();
         // A group may be as large as any OpenCL device's, so that whatever runs can be inspected.
         constexpr std::size_t group = 8192;
         return {{.name = "Oclgrind",

@@ -6,6 +6,7 @@
 #include "stream_hold.hpp"
 #include "throttle_watch.hpp"
 
+#include <lathe/base/host_memory.hpp>
 #include <lathe/base/units.hpp>
 #include <lathe/benchmark/stopping.hpp>
 
@@ -14,7 +15,6 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <fstream>
 
 namespace lathe::worker {
 namespace {
@@ -34,13 +34,6 @@ void require_room(std::string_view place, double needed, double offered) {
                                                        format_bytes(static_cast<std::uint64_t>(std::min(needed, 1e19))),
                                                        place, format_bytes(static_cast<std::uint64_t>(offered))));
     }
-}
-
-/// Less in a container that has a limit.
-double host_memory() {
-    const auto installed = static_cast<double>(find_hardware("native").memory_bytes);
-    double limit = 0;
-    return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(installed, limit) : installed;
 }
 
 class BenchTimer final : public Timer {
@@ -64,7 +57,7 @@ public:
                              0.9 * static_cast<double>(hardware.memory_bytes));
             }
         }
-        require_room("the host", on_host, 0.6 * host_memory());
+        require_room("the host", on_host, 0.6 * static_cast<double>(usable_memory()));
     }
 
     void measure(const Stage& stage, std::unique_ptr<Pipeline>& pipeline) override {

@@ -1,5 +1,7 @@
 #include "cache_flush.hpp"
 
+#include "../placement.hpp"
+
 #include <fmt/core.h>
 
 #include <sched.h>
@@ -87,10 +89,6 @@ void flush_host(std::size_t bytes) {
     if (own != nullptr) {
         read(*own);
     }
-}
-
-bool runs_on_host(const Hardware& hardware) {
-    return hardware.kind == HardwareKind::cpu || hardware.framework == "emulator";
 }
 
 struct FlushBuffer {

@@ -1,5 +1,7 @@
 #include "throttle_watch.hpp"
 
+#include "../placement.hpp"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -10,7 +12,7 @@ namespace lathe::worker {
 namespace fs = std::filesystem;
 
 ThrottleWatch::ThrottleWatch(const Hardware& hardware) : nvml_(Nvml::open(hardware)) {
-    if (hardware.kind != HardwareKind::cpu && hardware.framework != "emulator") {
+    if (!runs_on_host(hardware)) {
         return;
     }
     const auto follow = [](std::vector<Counter>& counters, const fs::path& path, int field) {

@@ -1,6 +1,7 @@
 #include "support/errors.hpp"
 
 #include <lathe/base/files.hpp>
+#include <lathe/base/host_memory.hpp>
 
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -87,6 +88,16 @@ TEST_F(Files, AScratchFolderGoesWithItsContents) {
 TEST(ContentId, IsXxh3) {
     EXPECT_EQ(content_id(""), "99aa06d3014798d86001c324468d497f");
     EXPECT_NE(content_id("a"), content_id("b"));
+}
+
+TEST(HostMemory, IsLessUnderAContainersLimit) {
+    const ScratchDirectory folder;
+    const std::filesystem::path limit = folder.path() / "memory.max";
+    EXPECT_EQ(usable_memory(limit), installed_memory());
+    write_file(limit, {"max\n"});
+    EXPECT_EQ(usable_memory(limit), installed_memory());
+    write_file(limit, {"1048576\n"});
+    EXPECT_EQ(usable_memory(limit), 1048576U);
 }
 
 } // namespace

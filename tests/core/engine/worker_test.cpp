@@ -4,6 +4,9 @@
 
 #include <lathe/base/directories.hpp>
 #include <lathe/base/process.hpp>
+#include <lathe/engine/worker_slot.hpp>
+
+#include <nlohmann/json.hpp>
 
 #include <poll.h>
 #include <sys/syscall.h>
@@ -125,6 +128,14 @@ TEST(Worker, ABadOpenClDriverDoesNotHideTheOtherOpenClDrivers) {
     EXPECT_EQ(list.unavailable.at(0).framework, "opencl (broken.icd)");
     EXPECT_CONTAINS(list.unavailable.at(0).fix, (vendors.path() / "broken.icd").string());
     EXPECT_EQ(engine.run({small_project(test::right_body), {"opencl"}}).status, Status::correct);
+}
+
+TEST(TuningSurvey, TheEmulatorSharesItsCoresWithTheCompilers) {
+    WorkerSlot slot({});
+    const Control control;
+    Exchange exchange{control};
+    const Job job = make_job(test::small_project(test::right_body).bundle(), {"emulator"}, exchange.files);
+    EXPECT_EQ(slot.ask({{"kind", "survey"}, {"job", job}}, exchange).at("uses_host"), true);
 }
 
 } // namespace
