@@ -49,7 +49,7 @@ public:
         : code_{text, {}}, options_(std::move(options)), asked_(kernels), outlines_(outline_functions(text)) {}
 
     Compilation run() {
-        const Names names = asked_.empty() ? outlined_kernels() : with_instances(asked_);
+        const Names names = wanted_kernels(outlines_, asked_);
         std::optional<NvrtcResult> as_written;
         if (!has_host_program(code_.text)) {
             as_written = pass(names);
@@ -108,32 +108,6 @@ private:
         return true;
     }
 
-    [[nodiscard]] Names outlined_kernels() const {
-        Names names;
-        for (const FunctionOutline& outline : outlines_) {
-            for (const std::string& name :
-                 outline.instances.names.empty() ? Names{outline.name} : outline.instances.names) {
-                if (outline.is_cuda_kernel) {
-                    add_once(names, name);
-                }
-            }
-        }
-        return names;
-    }
-
-    /// A template that is asked for by its bare name stands for its instances.
-    [[nodiscard]] Names with_instances(const Names& kernels) const {
-        Names names;
-        for (const std::string& kernel : kernels) {
-            const FunctionOutline* outline = is_instance(kernel) ? nullptr : find_outline(outlines_, kernel, 0);
-            const bool bare = outline != nullptr && !outline->instances.names.empty();
-            for (const std::string& name : bare ? outline->instances.names : Names{kernel}) {
-                add_once(names, name);
-            }
-        }
-        return names;
-    }
-
     /// When the user spelled out a template's arguments, what the compiler says of them is the answer.
     [[nodiscard]] bool asks_for_an_instance() const {
         return std::any_of(asked_.begin(), asked_.end(), [&](const std::string& name) {
@@ -148,7 +122,7 @@ private:
         if (!result.succeeded) {
             return result;
         }
-        const Names wanted = with_instances(asked_);
+        const Names wanted = asked_.empty() ? asked_ : wanted_kernels(outlines_, asked_);
         Names instances;
         std::optional<CompileError> refusal;
         for (const FunctionOutline& outline : outlines_) {
@@ -240,7 +214,7 @@ private:
             return d.file == names_file && d.severity == Severity::error;
         });
         const FunctionOutline* asked = asked_.empty() ? nullptr : find_outline(outlines_, asked_.front(), 0);
-        if (!own_errors && first != found.end() && asked != nullptr && with_instances(asked_) == asked_) {
+        if (!own_errors && first != found.end() && asked != nullptr && wanted_kernels(outlines_, asked_) == asked_) {
             *first = {asked->place.file,  asked->place.line, 0, first->severity, asked_.front() + ": " + first->message,
                       first->missing_name};
         }

@@ -78,7 +78,7 @@ public:
     }
 
     Compilation run() {
-        Names names = wanted_kernels();
+        Names names = wanted_kernels(outlines_, unit_.kernels);
         if (has_host_program(code_.text)) {
             code_ = without_host_code(code_.text, names);
         }
@@ -140,29 +140,6 @@ private:
         std::copy_if(unit_.flags.begin(), unit_.flags.end(), std::back_inserter(options),
                      [](const std::string& flag) { return flag.starts_with("-U"); });
         return options;
-    }
-
-    /// A template that is asked for by its bare name stands for its instances.
-    [[nodiscard]] Names wanted_kernels() const {
-        Names names;
-        const auto add = [&](const std::string& name, const FunctionOutline* outline) {
-            const bool bare =
-                name.find('<') == std::string::npos && outline != nullptr && !outline->instances.names.empty();
-            for (const std::string& instance : bare ? outline->instances.names : Names{name}) {
-                if (std::count(names.begin(), names.end(), instance) == 0) {
-                    names.push_back(instance);
-                }
-            }
-        };
-        for (const std::string& name : unit_.kernels) {
-            add(name, find_outline(outlines_, name, 0));
-        }
-        for (const FunctionOutline& outline : outlines_) {
-            if (unit_.kernels.empty() && outline.is_cuda_kernel) {
-                add(outline.name, &outline);
-            }
-        }
-        return names;
     }
 
     /// False when only the kernels' names were at fault.

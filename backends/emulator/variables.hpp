@@ -11,7 +11,7 @@ inline constexpr std::size_t shared_memory_bytes = std::size_t{227} << 10U;
 inline constexpr std::size_t zone_bytes = 16384;
 /// Every `extern __shared__` array is this one.
 inline constexpr const char* dynamic_shared_symbol = "lathe_dynamic_shared";
-/// The text of to_text(), within a built library.
+/// Within a built library: each variable's symbol, space and bytes, as text for parse_variables().
 inline constexpr const char* variables_symbol = "lathe_variables";
 
 struct Variable {

@@ -53,4 +53,27 @@ const FunctionOutline* find_outline(const std::vector<FunctionOutline>& outlines
     return first;
 }
 
+std::vector<std::string> wanted_kernels(const std::vector<FunctionOutline>& outlines,
+                                        const std::vector<std::string>& asked) {
+    std::vector<std::string> names;
+    const auto add = [&](const std::string& name, const FunctionOutline* outline) {
+        const bool bare =
+            name.find('<') == std::string::npos && outline != nullptr && !outline->instances.names.empty();
+        for (const std::string& instance : bare ? outline->instances.names : std::vector{name}) {
+            if (std::ranges::count(names, instance) == 0) {
+                names.push_back(instance);
+            }
+        }
+    };
+    for (const std::string& name : asked) {
+        add(name, find_outline(outlines, name, 0));
+    }
+    for (const FunctionOutline& outline : outlines) {
+        if (asked.empty() && outline.is_cuda_kernel) {
+            add(outline.name, &outline);
+        }
+    }
+    return names;
+}
+
 } // namespace lathe

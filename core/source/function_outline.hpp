@@ -26,4 +26,9 @@ struct FunctionOutline {
 [[nodiscard]] const FunctionOutline* find_outline(const std::vector<FunctionOutline>& outlines, std::string_view name,
                                                   std::size_t parameter_count);
 
+/// The CUDA kernels to compile: those that are `asked` for, or else all. A template's bare name stands for its
+/// instances.
+[[nodiscard]] std::vector<std::string> wanted_kernels(const std::vector<FunctionOutline>& outlines,
+                                                      const std::vector<std::string>& asked);
+
 } // namespace lathe
