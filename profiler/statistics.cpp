@@ -1,5 +1,7 @@
 #include "statistics.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -36,6 +38,10 @@ Timing summarize(std::span<const double> samples_ms) {
     const std::size_t n = sorted.size();
     const std::size_t trimmed = trimmed_per_side(n);
     return {(sorted[(n - 1) / 2] + sorted[n / 2]) / 2, sorted[trimmed], sorted[n - 1 - trimmed], n};
+}
+
+std::string format_noise(const Timing& time) {
+    return time.samples < samples_for_interval ? "" : fmt::format("±{:.1f}%", 100 * time.noise());
 }
 
 } // namespace lathe

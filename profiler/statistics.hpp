@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 
 namespace lathe {
 
@@ -22,5 +23,7 @@ struct Timing {
 inline constexpr std::size_t samples_for_interval = 6;
 
 [[nodiscard]] Timing summarize(std::span<const double> samples_ms);
+/// "±1.0%". Empty when there are too few samples for an interval.
+[[nodiscard]] std::string format_noise(const Timing& time);
 
 } // namespace lathe

@@ -108,8 +108,7 @@ void print_ranking(const TuningResult& result, std::size_t most) {
                                        order[place] == result.default_row ? "default" : ""};
         std::erase(marks, "");
         cells.push_back(format_time(row.time.median));
-        cells.push_back(row.time.samples >= samples_for_interval ? fmt::format("±{:.1f}%", 100 * row.time.noise())
-                                                                 : "");
+        cells.push_back(format_noise(row.time));
         cells.push_back(fmt::format("{}", fmt::join(marks, ", ")));
     }
     if (!order.empty()) {

@@ -21,6 +21,8 @@ struct RunSummary {
     std::string variant;
     Timing time;
     bool pinned = false;
+
+    [[nodiscard]] bool passed() const { return status == Status::correct || status == Status::unchecked; }
 };
 
 /// Files named by their content. Past the quota the least recently used go, so a stored run may outlive its tensors.

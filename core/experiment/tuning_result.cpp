@@ -52,7 +52,7 @@ std::string summary_of(const TuningResult& result) {
     const TuningRow& best = result.rows[*result.best];
     std::string text = fmt::format("{}: {}", result.describe(best.point), format_time(best.time.median));
     if (best.time.samples >= samples_for_interval) {
-        text += fmt::format(" ±{:.1f}%", 100 * best.time.noise());
+        text += " " + format_noise(best.time);
     }
     if (result.default_row == result.best) {
         text += ", the default";

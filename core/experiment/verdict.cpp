@@ -103,8 +103,8 @@ Verdict verdict_of(const Run& run, const std::optional<RunSummary>& baseline) {
         return verdict;
     }
     verdict.time = format_time(run.time.median);
-    verdict.noise = run.time.samples < samples_for_interval ? format_count(run.time.samples, "sample")
-                                                            : fmt::format("±{:.1f}%", 100 * run.time.noise());
+    verdict.noise =
+        run.time.samples < samples_for_interval ? format_count(run.time.samples, "sample") : format_noise(run.time);
     verdict.noise += is_emulated(run) ? ", emulated" : "";
     // A wrong kernel is not faster than anything.
     if (!run.passed() || run.time.median <= 0) {

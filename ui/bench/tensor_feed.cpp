@@ -94,8 +94,7 @@ void TensorFeed::listRivals() {
     const bool comparing = ran && rival_ && rival_->run.id != record->run.id;
     std::vector<TensorView::Rival> rivals{{0, comparing ? Tr::tr("No other run") : Tr::tr("Compare with…")}};
     for (const RunSummary& run : workspace_.history().runs()) {
-        const bool launched =
-            run.status == Status::correct || run.status == Status::unchecked || run.status == Status::wrong;
+        const bool launched = run.passed() || run.status == Status::wrong;
         if (ran && launched && run.id != record->run.id) {
             const QString variant = run.variant.empty() ? "" : " · " + toQt(run.variant);
             rivals.push_back({run.id,

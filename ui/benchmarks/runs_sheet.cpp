@@ -42,7 +42,7 @@ protected:
 };
 
 bool isTimed(const RunSummary& run) {
-    return (run.status == Status::correct || run.status == Status::unchecked) && run.time.median > 0;
+    return run.passed() && run.time.median > 0;
 }
 
 QString seriesOf(const RunSummary& run) {

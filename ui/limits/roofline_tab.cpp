@@ -147,7 +147,7 @@ private:
         std::vector<std::int64_t> ids;
         std::vector<std::int64_t> wanted;
         for (const RunSummary& run : workspace().history().runs()) {
-            if ((run.status == Status::correct || run.status == Status::unchecked) && ids.size() < mostRuns) {
+            if (run.passed() && ids.size() < mostRuns) {
                 ids.push_back(run.id);
                 if (const auto held = runs_.find(run.id); held == runs_.end()) {
                     wanted.push_back(run.id);

@@ -214,8 +214,7 @@ void Headline::showBest() {
     const TuningRow& best = findings.result.rows[*findings.result.best];
     const Gain gain = gainOf(findings, tuning_.recording() != nullptr);
     time_->setText(toQt(format_time(best.time.median)));
-    noise_->setText(best.time.samples < samples_for_interval ? ""
-                                                             : QString("±%1%").arg(100 * best.time.noise(), 0, 'f', 1));
+    noise_->setText(toQt(format_noise(best.time)));
     gain_->setText(gain.text);
     gain_->setStyleSheet("color: " + colour(gain.tone).name());
     values_->setText(toQt(findings.result.describe(best.point)).replace(' ', "  "));

@@ -83,10 +83,7 @@ TableCell ResultsModel::cellAt(int line, int column) const {
     case timeColumn:
         return {own.passed() ? toQt(format_time(own.time.median)) : "", leads ? Tone::good : Tone::text};
     case noiseColumn:
-        return {own.passed() && own.time.samples >= samples_for_interval
-                    ? QString("±%1%").arg(100 * own.time.noise(), 0, 'f', 1)
-                    : "",
-                Tone::muted};
+        return {own.passed() ? toQt(format_noise(own.time)) : "", Tone::muted};
     case speedupColumn:
         return {findings_->speedupOf(row) ? toQt(format_number(*findings_->speedupOf(row))) + "×" : ""};
     default:
