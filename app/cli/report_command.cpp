@@ -3,6 +3,7 @@
 #include "syntax.hpp"
 
 #include <lathe/base/suggestion.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/ui/report/composing.hpp>
 
 #include <QApplication>
@@ -23,7 +24,7 @@ struct ReportOptions {
     std::string title;
     std::string notes;
     std::string paper;
-    double threshold = 5;
+    std::string threshold = "5";
 };
 
 [[noreturn]] void refuse(const std::string& cause) {
@@ -53,14 +54,16 @@ ui::Material material_of(const ReportOptions& own) {
         refuse(fmt::format("give --label once for each result: there are {} labels for {}", own.labels.size(),
                            own.inputs.size()));
     }
-    if (!(own.threshold > 0 && own.threshold < 100)) {
+    const std::size_t digits = own.threshold.size() - (own.threshold.ends_with('%') ? 1 : 0);
+    const double percent = parse_number<double>(own.threshold.substr(0, digits)).value_or(0);
+    if (!(percent > 0 && percent < 100)) {
         refuse("--threshold must be a percentage above 0 and below 100");
     }
     ui::Material material{QString::fromStdString(own.title),
                           QString::fromStdString(own.notes),
                           {},
                           sections_of(own.omitted),
-                          own.threshold / 100};
+                          percent / 100};
     if (const QString paper = QString::fromStdString(own.paper).toLower(); paper == "a4" || paper == "letter") {
         material.paper = paper == "a4" ? ui::Paper::a4 : ui::Paper::letter;
     } else if (!paper.isEmpty()) {
@@ -131,7 +134,7 @@ Command declare_report(Syntax& syntax) {
     syntax.repeatable("--label", own->labels, "TEXT", "What to call a result; once for each, in order");
     syntax.repeatable("--without", own->omitted, "SECTIONS",
                       "Leave out: " + ui::sectionNames().join(", ").toStdString());
-    syntax.option("--threshold", own->threshold, "PERCENT", "Smaller changes count as the same");
+    syntax.option("--threshold", own->threshold, "PERCENT", "Smaller changes count as the same; 5% by default");
     syntax.option("--paper", own->paper, "NAME", "a4 or letter; by default, your locale's");
     return [own](const Options& options) { return report_command(*own, options); };
 }

@@ -47,6 +47,14 @@ TEST_F(Reporting, WritesEveryFormatOfABenchmarkWithNoDisplay) {
     EXPECT_EQ(rows[4].at("median_ms"), 1.5);
 }
 
+TEST_F(Reporting, TakesAThresholdWithOrWithoutItsPercentSign) {
+    for (const char* threshold : {"2%", "2"}) {
+        text(0, {"report", "cache.json", "--out", "r.csv", "--threshold", threshold});
+    }
+    EXPECT_THAT(text(2, {"report", "cache.json", "--out", "r.csv", "--threshold", "%"}, "2>&1"),
+                HasSubstr("a percentage"));
+}
+
 TEST_F(Reporting, RefusesBadArgumentsBeforeItWritesAnything) {
     const std::string before = contents("cache.json");
     write("other.json", "{}");
