@@ -267,8 +267,7 @@ int grade_command(const Options& options, const GradeOptions& own) {
         }
     };
     if (alone) {
-        write();
-        return report_one(lesson, markings.front(), options);
+        return write_and_print(options, write, [&] { return report_one(lesson, markings.front(), options); });
     }
     Json entries = Json::array();
     std::vector<std::vector<std::string>> rows{{"STUDENT", "RESULT", "GOALS", "NOTE"}};
@@ -278,18 +277,17 @@ int grade_command(const Options& options, const GradeOptions& own) {
                         fmt::format("{} of {}", marking.grade.score().met, lesson.goals.size()),
                         printable(marking.note)});
     }
-    // The table comes first, so that a file that cannot be written does not cost the grades.
-    if (!options.json) {
-        print_table(rows);
-        fmt::print("\n{} of {} passed\n",
-                   std::ranges::count_if(markings, [](const Marking& one) { return one.grade.score().passed(); }),
-                   markings.size());
-    }
-    write();
-    if (options.json) {
-        print_object({{"lesson", lesson.name}, {"submissions", std::move(entries)}});
-    }
-    return std::ranges::any_of(markings, &Marking::unavailable) ? 3 : 0;
+    return write_and_print(options, write, [&] {
+        if (options.json) {
+            print_object({{"lesson", lesson.name}, {"submissions", entries}});
+        } else {
+            print_table(rows);
+            fmt::print("\n{} of {} passed\n",
+                       std::ranges::count_if(markings, [](const Marking& one) { return one.grade.score().passed(); }),
+                       markings.size());
+        }
+        return std::ranges::any_of(markings, &Marking::unavailable) ? 3 : 0;
+    });
 }
 
 } // namespace

@@ -63,6 +63,15 @@ TEST_F(LessonCommands, OneBadSubmissionDoesNotStopTheClass) {
     EXPECT_CONTAINS(csv.text(), "line 6: it does not compile: 'z' was not declared");
 }
 
+TEST_F(LessonCommands, AFileThatCannotBeWrittenDoesNotCostASingleGrade) {
+    write("one.cu", answer());
+    const std::string grade = text(0, {"grade", lesson, "one.cu"});
+    const ProgramOutput output =
+        run_program({executable, "grade", lesson, "one.cu", "--out", "one.cu/grades.csv"}, scratch.path());
+    EXPECT_NE(output.status.code, 0);
+    EXPECT_CONTAINS(output.text, grade);
+}
+
 TEST_F(LessonCommands, VerifyingFindsAStarterThatPasses) {
     std::filesystem::copy(lesson, scratch.path() / "mine");
     write("mine/starter.cu", answer());
