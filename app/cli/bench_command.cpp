@@ -175,7 +175,7 @@ int bench_command(const Options& options, const BenchOptions& own) {
     fs::path target = target_of(options, own);
     const Interruption interruption;
     const Control planning = telling_of_queue(interruption.token());
-    CaseMeasurer measurer({}, {.launch = std::chrono::duration<double>(options.timeout_seconds)}, options.spread);
+    CaseMeasurer measurer({}, options.timeouts(), options.spread);
     BenchmarkResult result;
     try {
         result = plan_of(options, own, measurer, planning);
@@ -253,26 +253,21 @@ int bench_command(const Options& options, const BenchOptions& own) {
 
 Command declare_bench(Syntax& syntax) {
     const auto own = std::make_shared<BenchOptions>();
-    const auto subject = std::make_shared<Options>();
-    syntax.argument(
-        "SUITE", subject->subject,
+    syntax.subject(
+        "SUITE",
         "quick, blas, nn, memory, a folder of experiments, an experiment, a kernel, or a result to measure again");
     syntax.option("--out", own->out, "RESULT.json", "Where to write the result; by default among the window's");
     syntax.repeatable("--device", own->devices, "D[,D...]", "Devices to compare, or 'all'; by default the best one");
     syntax.repeatable("--variant", own->variants, "NAME[,NAME...]", "Only these variants");
     syntax.assignments("A size or a parameter; a list such as [256,512] sweeps it");
-    syntax.option("--kernel", subject->kernel, "NAME", "Which kernel of a bare file");
+    syntax.kernel("Which kernel of a bare file");
     syntax.flag("--resume", own->resume, "Keep the cases that the result has finished, and measure the rest");
     syntax.flag("--list", own->list, "Only list the cases");
     syntax.option("--time", own->seconds, "SECONDS", "The most for a case's cold samples; 2 by default");
     syntax.timeout();
     syntax.host();
     syntax.spread();
-    return [own, subject](Options options) {
-        options.subject = subject->subject;
-        options.kernel = subject->kernel;
-        return bench_command(options, *own);
-    };
+    return [own](const Options& options) { return bench_command(options, *own); };
 }
 
 } // namespace lathe::cli

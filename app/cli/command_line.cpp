@@ -1,3 +1,4 @@
+// Syntax is defined here, beside the table of commands, so that CLI11 is compiled once.
 #include "command_line.hpp"
 
 #include "json_output.hpp"
@@ -7,7 +8,6 @@
 #include <lathe/base/suggestion.hpp>
 #include <lathe/compute/device_host.hpp>
 #include <lathe/engine/protocol.hpp>
-#include <lathe/engine/ssh.hpp>
 #include <lathe/ui/window_main.hpp>
 
 #include <CLI/App.hpp>
@@ -16,7 +16,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <sstream>
 
 namespace lathe::cli {
 
@@ -36,9 +35,8 @@ void Syntax::flag(const std::string& name, bool& value, const std::string& help)
     command_.add_flag(name, value, help);
 }
 
-void Syntax::option(const std::string& name, std::string& value, const std::string& type, const std::string& help,
-                    Need need) {
-    command_.add_option(name, value, help)->type_name(type)->required(need == Need::required);
+void Syntax::option(const std::string& name, std::string& value, const std::string& type, const std::string& help) {
+    command_.add_option(name, value, help)->type_name(type);
 }
 
 void Syntax::option(const std::string& name, double& value, const std::string& type, const std::string& help) {
@@ -59,6 +57,14 @@ void Syntax::repeatable(const std::string& name, std::vector<std::string>& value
                         const std::string& help) {
     // CLI11 would otherwise split [1,2] and swallow the files after it.
     command_.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+void Syntax::subject(const std::string& name, const std::string& help, Need need) {
+    argument(name, common_.subject, help, need);
+}
+
+void Syntax::kernel(const std::string& help) {
+    option("--kernel", common_.kernel, "NAME", help);
 }
 
 void Syntax::device() {
@@ -85,39 +91,6 @@ void Syntax::spread() {
         ->needs(slurm);
 }
 
-std::vector<std::string> selectors_of(const std::string& list, const std::string& host) {
-    std::vector<std::string> selectors;
-    std::istringstream entries(list + ",");
-    for (std::string entry; std::getline(entries, entry, ',');) {
-        entry.erase(0, entry.find_first_not_of(' '));
-        const bool has_host = entry.find('/') != std::string::npos;
-        if (has_host || !host.empty()) {
-            check_host_name(has_host ? host_of(entry) : host);
-        }
-        if (entry.empty() && !list.empty()) {
-            throw Error(ErrorCategory::input, fmt::format("the list of devices '{}' has an empty entry", list));
-        }
-        if (has_host && !host.empty() && host_of(entry) != host) {
-            throw Error(ErrorCategory::input, fmt::format("{} is not on --host {}; leave --host out", entry, host));
-        }
-        selectors.push_back(has_host ? entry : on_host(host, entry));
-    }
-    return selectors;
-}
-
-int write_and_print(const Options& options, const std::function<void()>& write, const std::function<int()>& print) {
-    try {
-        write();
-    } catch (const Error&) {
-        if (!options.json) {
-            print();
-            std::fflush(stdout);
-        }
-        throw;
-    }
-    return print();
-}
-
 void Syntax::timeout() {
     command_.add_option("--timeout", common_.timeout_seconds, "The limit for one launch")
         ->type_name("SECONDS")
@@ -129,11 +102,11 @@ void Syntax::assignments(const std::string& help) {
 }
 
 void Syntax::source(const std::string& help) {
-    argument("FILE", common_.subject, help);
+    subject("FILE", help);
     device();
     assignments("A size, a parameter or an attribute; lists as [1,2]");
     option("--variant", common_.variant, "NAME", "One of the experiment's variants");
-    option("--kernel", common_.kernel, "NAME", "Which kernel of a bare file, as in 'reduce<float, 256>'");
+    kernel("Which kernel of a bare file, as in 'reduce<float, 256>'");
     repeatable("-D", common_.defines, "NAME[=VALUE]", "A define for a bare file");
     repeatable("-I", common_.include_directories, "DIR", "A folder of headers for a bare file");
 }

@@ -1,6 +1,7 @@
 // The subcommands. Each prints its result and returns the exit status, or throws a lathe::Error.
 #pragma once
 
+#include <lathe/engine/engine.hpp>
 #include <lathe/engine/spread.hpp>
 #include <lathe/experiment/project.hpp>
 
@@ -65,6 +66,9 @@ struct Options {
     std::vector<std::string> outputs;
     TensorOptions tensor;
     TuneOptions tune;
+
+    [[nodiscard]] Choices choices() const { return {device, variant, values}; }
+    [[nodiscard]] Timeouts timeouts() const { return {.launch = std::chrono::duration<double>(timeout_seconds)}; }
 };
 
 /// The experiment, or a bare kernel with its --kernel, -D and -I.

@@ -38,12 +38,6 @@ double threshold_of(const std::string& text) {
     return percent ? number / 100 : number;
 }
 
-Json json_of_side(const Timing& time) {
-    return time.samples == 0
-               ? Json()
-               : Json{{"median", time.median}, {"low", time.low}, {"high", time.high}, {"samples", time.samples}};
-}
-
 void print_json(const ResultComparison& found) {
     Json cases = Json::array();
     for (const CaseComparison& row : found.cases) {
@@ -53,8 +47,8 @@ void print_json(const ResultComparison& found) {
              {"device", row.device},
              {"verdict", row.verdict()},
              {"regime", to_string(row.regime)},
-             {"old_time_ms", json_of_side(row.old_time)},
-             {"new_time_ms", json_of_side(row.new_time)},
+             {"old_time_ms", json_of_time(row.old_time)},
+             {"new_time_ms", json_of_time(row.new_time)},
              {"speedup", row.pairing == Pairing::timed
                              ? Json{{"value", speedup.speedup}, {"low", speedup.low}, {"high", speedup.high}}
                              : Json()},

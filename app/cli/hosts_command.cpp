@@ -1,4 +1,5 @@
 // lathe hosts: the other machines that the window connects to, and their copies of the worker.
+#include "json_output.hpp"
 #include "syntax.hpp"
 #include "text_output.hpp"
 
@@ -9,8 +10,6 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-
-#include <unistd.h>
 
 #include <future>
 
@@ -50,8 +49,7 @@ void print_states(const std::vector<HostState>& states, bool json) {
         messages += state.message.empty() ? "" : state.message + "\n";
     }
     if (json) {
-        const nlohmann::ordered_json object{{"format", 1}, {"hosts", entries}};
-        fmt::print("{}\n", object.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+        print_object({{"hosts", entries}});
         return;
     }
     if (rows.size() > 1) {
@@ -75,17 +73,12 @@ int list(bool json) {
 }
 
 std::string install(const std::string& host) {
-    const bool terminal = ::isatty(STDERR_FILENO) != 0;
-    const auto show = [&](const Progress& progress) {
-        const std::string share = progress.fraction < 0 ? "" : fmt::format(": {:.0f}%", 100 * progress.fraction);
-        fmt::print(stderr, "{}", terminal ? "\r\033[K" + progress.text + share : "");
-    };
     try {
-        std::string folder = copy_worker(host, {{}, show});
-        show({});
+        std::string folder = copy_worker(host, {{}, show_progress});
+        show_status("");
         return folder;
     } catch (const Error&) {
-        show({});
+        show_status("");
         throw;
     }
 }

@@ -83,10 +83,9 @@ void print_findings(const LaunchInspection& launch) {
 void print_figures(const LaunchInspection& launch) {
     std::vector<std::vector<std::string>> rows{{"LINE", "ACCESS", "REQUESTS", "COST OF EACH", "IDEAL"}};
     for (const AccessFigures& figures : launch.figures) {
-        rows.push_back(
-            {fmt::format("{}:{}", std::filesystem::path(figures.place.file).filename().string(), figures.place.line),
-             fmt::format("{} {}", to_string(figures.kind), figures.memory), format_count(figures.requests),
-             format_cost(figures), format_per_request(figures.ideal, figures)});
+        rows.push_back({short_place(figures.place), fmt::format("{} {}", to_string(figures.kind), figures.memory),
+                        format_count(figures.requests), format_cost(figures),
+                        format_per_request(figures.ideal, figures)});
     }
     if (!launch.figures.empty()) {
         fmt::print("\n");
@@ -122,10 +121,7 @@ int inspect_command(const Options& options, const FocusOptions& wanted) {
     }
     const InspectionFocus focus = focus_of(wanted);
     const Project project = open_project(options);
-    Inspection inspection = inspect({project,
-                                     {options.device, options.variant, options.values},
-                                     {.launch = std::chrono::duration<double>(options.timeout_seconds)}},
-                                    {}, {}, focus);
+    Inspection inspection = inspect({project, options.choices(), options.timeouts()}, {}, {}, focus);
     if (inspection.run.status != Status::unchecked && inspection.run.status != Status::wrong) {
         return report(options, as_seen_from_here(inspection.run, options, project));
     }

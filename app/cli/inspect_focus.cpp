@@ -67,10 +67,6 @@ std::vector<Row> rows_of(const BlockTrace& trace, const Threads& threads, bool e
     return rows;
 }
 
-std::string short_place(const Place& place) {
-    return fmt::format("{}:{}", std::filesystem::path(place.file).filename().string(), place.line);
-}
-
 void print_trace(const BlockTrace& trace, const Threads& threads, bool each) {
     constexpr std::size_t most_rows = 200;
     const std::vector<Row> rows = rows_of(trace, threads, each);
@@ -235,6 +231,10 @@ void add_focus(const FocusOptions& options, const LaunchInspection& launch, Json
     if (launch.history) {
         object["who"] = json_of(*launch.history);
     }
+}
+
+std::string short_place(const Place& place) {
+    return fmt::format("{}:{}", std::filesystem::path(place.file).filename().string(), place.line);
 }
 
 } // namespace lathe::cli

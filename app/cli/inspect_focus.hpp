@@ -16,6 +16,9 @@ struct FocusOptions {
     std::string who;
 };
 
+/// "kernel.cu:12".
+[[nodiscard]] std::string short_place(const Place& place);
+
 // Each throws an input Error for what is malformed, or is not in the launch.
 [[nodiscard]] InspectionFocus focus_of(const FocusOptions& options);
 void require_focus(const FocusOptions& options, const std::vector<LaunchInspection>& launches);

@@ -24,12 +24,6 @@ Json or_null(const std::optional<std::size_t>& number) {
     return number ? Json(*number) : Json();
 }
 
-Json json_of(const Timing& time) {
-    return time.samples == 0
-               ? Json()
-               : Json{{"median", time.median}, {"low", time.low}, {"high", time.high}, {"samples", time.samples}};
-}
-
 Json type_names(const std::vector<ElementType>& types) {
     return array_of(types, [](ElementType type) { return to_string(type); });
 }
@@ -146,7 +140,7 @@ void add_execution(Json& object, const Run& run) {
         return Json{{"name", step.name},        {"device", step.device},
                     {"source", step.source},    {"implementation", step.implementation},
                     {"knobs", step.knobs},      {"global", step.items},
-                    {"local", step.group_size}, {"time_ms", json_of(step.time)},
+                    {"local", step.group_size}, {"time_ms", json_of_time(step.time)},
                     {"bytes", step.bytes},      {"flops", step.flops}};
     });
     object["tensors"] = array_of(run.tensors, [](const TensorResult& tensor) {
@@ -169,6 +163,12 @@ void add_execution(Json& object, const Run& run) {
 
 } // namespace
 
+Json json_of_time(const Timing& time) {
+    return time.samples == 0
+               ? Json()
+               : Json{{"median", time.median}, {"low", time.low}, {"high", time.high}, {"samples", time.samples}};
+}
+
 void print_object(const Json& members) {
     Json object = {{"format", 1}};
     object.update(members);
@@ -181,7 +181,7 @@ void print_json(const Run& run, const std::optional<RunSummary>& baseline) {
                    {"message", run.message},
                    {"device", run.device ? Json(run.device->id()) : Json()},
                    {"device_name", run.device ? Json(run.device->name) : Json()},
-                   {"time_ms", json_of(run.time)},
+                   {"time_ms", json_of_time(run.time)},
                    {"emulated", is_emulated(run)},
                    {"cache", run.cache_warm ? "warm" : "cold"},
                    {"diagnostics", array_of(run.diagnostics, [](const Diagnostic& d) {

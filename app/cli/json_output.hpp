@@ -17,6 +17,9 @@ using Json = nlohmann::ordered_json;
 /// The one object that a command prints: its format, and then these members.
 void print_object(const Json& members);
 
+/// Null when nothing was timed.
+[[nodiscard]] Json json_of_time(const Timing& time);
+
 void print_json(const Run& run, const std::optional<RunSummary>& baseline);
 /// `failures` tells, by id, why a device's peaks could not be measured, kept or read.
 void print_json(const HardwareList& list, const PeakStore& store, const std::map<std::string, std::string>& failures);

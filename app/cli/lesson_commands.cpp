@@ -19,7 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace lessons;
-using Seconds = std::chrono::duration<double>;
 
 struct LessonOptions {
     std::string language;
@@ -35,13 +34,6 @@ struct GradeOptions {
     std::string out;
     std::uint64_t jobs = 0;
 };
-
-/// Students name their files, and a name must not steer the teacher's terminal.
-std::string printable(std::string text) {
-    std::ranges::replace_if(
-        text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-    return text;
-}
 
 Json json_of(const Lesson& lesson, const Marking& marking) {
     const Language language = marking.language.value_or(lesson.editions.front().language);
@@ -177,7 +169,7 @@ int report_one(const Lesson& lesson, const Marking& marking, const Options& opti
 
 int check(const Lesson& lesson, const Options& options, const fs::path& file) {
     static_cast<void>(read_text(file));
-    const Marking marking = mark(lesson, find_submissions(file).front(), Seconds(options.timeout_seconds));
+    const Marking marking = mark(lesson, find_submissions(file).front(), options.timeouts().launch);
     const int status = report_one(lesson, marking, options);
     try {
         print_trouble(change_progress(
@@ -192,7 +184,7 @@ int verify(const std::vector<fs::path>& folders, const Options& options, const L
     Json entries = Json::array();
     bool sound = true;
     const auto try_one = [&](const Lesson& lesson, Language language, const std::string& source, bool should_pass) {
-        const Grade result = grade(lesson, language, source, Seconds(options.timeout_seconds));
+        const Grade result = grade(lesson, language, source, options.timeouts().launch);
         const bool as_meant = result.score().passed() == should_pass;
         const std::string file = (should_pass ? "solution" : "starter") + extension_of(language);
         const std::string why = result.first_missed() != nullptr ? result.first_missed()->message : "";
@@ -260,7 +252,7 @@ int grade_command(const Options& options, const GradeOptions& own) {
             fmt::print(stderr, "[{}/{}] {}\n", ++done, submissions.size(), printable(marking.student));
         }
     };
-    const auto markings = mark_all(lesson, submissions, Seconds(options.timeout_seconds), jobs, tell);
+    const auto markings = mark_all(lesson, submissions, options.timeouts().launch, jobs, tell);
     const auto write = [&] {
         if (!own.out.empty()) {
             write_file(own.out, {to_csv(lesson, markings)});
@@ -294,9 +286,7 @@ int grade_command(const Options& options, const GradeOptions& own) {
 
 Command declare_lessons(Syntax& syntax) {
     const auto own = std::make_shared<LessonOptions>();
-    const auto lesson = std::make_shared<std::string>();
-    syntax.argument("LESSON", *lesson, "A lesson's name, number or folder, or a folder of lessons",
-                    Syntax::Need::optional);
+    syntax.subject("LESSON", "A lesson's name, number or folder, or a folder of lessons", Syntax::Need::optional);
     syntax.option("--language", own->language, "L", "cuda, the default, or opencl");
     syntax.option("--copy", own->copy_directory, "DIR", "Write the starter and its experiment there");
     syntax.option("--check", own->checked_file, "FILE", "Judge your file by the goals, and keep your progress");
@@ -304,24 +294,17 @@ Command declare_lessons(Syntax& syntax) {
     syntax.flag("--solution", own->solution, "Print the solution");
     syntax.flag("--verify", own->verify, "Make sure that each starter fails and each solution passes");
     syntax.timeout();
-    return [own, lesson](Options options) {
-        options.subject = *lesson;
-        return lessons_command(options, *own);
-    };
+    return [own](const Options& options) { return lessons_command(options, *own); };
 }
 
 Command declare_grade(Syntax& syntax) {
     const auto own = std::make_shared<GradeOptions>();
-    const auto lesson = std::make_shared<std::string>();
-    syntax.argument("LESSON", *lesson, "A lesson's name, number or folder");
+    syntax.subject("LESSON", "A lesson's name, number or folder");
     syntax.argument("SUBMISSIONS", own->submissions, "A folder with a file or a folder for each student, or one file");
     syntax.option("--out", own->out, "FILE", "Write the grades as CSV");
     syntax.option("--jobs", own->jobs, "N", "How many to grade at once; by default one for every two cores");
     syntax.timeout();
-    return [own, lesson](Options options) {
-        options.subject = *lesson;
-        return grade_command(options, *own);
-    };
+    return [own](const Options& options) { return grade_command(options, *own); };
 }
 
 } // namespace lathe::cli

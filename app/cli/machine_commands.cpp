@@ -11,8 +11,6 @@
 
 #include <fmt/format.h>
 
-#include <unistd.h>
-
 #include <algorithm>
 
 namespace lathe::cli {
@@ -45,21 +43,18 @@ void print_properties(const Hardware& hardware) {
 
 /// Gives the reason, by id, for each device whose peaks could not be measured or kept.
 std::map<std::string, std::string> measure_each(const std::vector<Hardware>& devices, PeakStore& store) {
-    const auto show = [terminal = ::isatty(STDERR_FILENO) != 0](const Progress& progress) {
-        fmt::print(stderr, "{}{}", terminal ? "\r\033[K" : "", terminal ? progress.text : "");
-    };
     std::map<std::string, std::string> failures;
     for (const Hardware& hardware : devices) {
         try {
             // An emulator among real devices is passed over. Asked for alone, it says why it has none.
             if (has_peaks(hardware) || devices.size() == 1) {
-                store.put(hardware, measure_peaks(hardware, {{}, show}));
+                store.put(hardware, measure_peaks(hardware, {{}, show_progress}));
             }
         } catch (const Error& error) {
             failures[hardware.id()] = error.what();
         }
     }
-    show({});
+    show_status("");
     return failures;
 }
 

@@ -106,8 +106,7 @@ int op_command(const Options& options) {
     Engine engine;
     const OpInfo op = engine.op(options.subject);
     const Project project{std::filesystem::current_path() / "op.lathe.toml", experiment_for(options, op), {}};
-    Run run = engine.run(
-        {project, {.device = options.device}, {.launch = std::chrono::duration<double>(options.timeout_seconds)}});
+    Run run = engine.run({project, {.device = options.device}, options.timeouts()});
     // The experiment is no file of the user's, so its lines would only mislead.
     if (run.status == Status::invalid && !run.diagnostics.empty()) {
         run.message = run.diagnostics.back().message;

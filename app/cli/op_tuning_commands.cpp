@@ -1,5 +1,6 @@
 // lathe tune-ops and lathe adopt: how a device runs Lathe's ops.
 #include "interruption.hpp"
+#include "json_output.hpp"
 #include "syntax.hpp"
 #include "text_output.hpp"
 
@@ -10,8 +11,6 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -27,19 +26,6 @@ struct TuneOpsArguments {
     std::string out;
 };
 
-void print_answer(nlohmann::json object) {
-    object["format"] = 1;
-    fmt::print("{}\n", object.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
-}
-
-/// One line on a terminal, which each text replaces.
-void show_op_progress(const Progress& progress) {
-    if (::isatty(STDERR_FILENO) != 0) {
-        const std::string share = progress.fraction < 0 ? "" : fmt::format("{:3.0f}% ", 100 * progress.fraction);
-        fmt::print(stderr, "\r\033[K{}{:.72}", share, progress.text);
-    }
-}
-
 void list_choices(const TuneOpsArguments& own, const Options& options) {
     DeviceChoices stored = ask_choices(options.device);
     std::erase_if(stored.choices, [&](const OpChoice& choice) {
@@ -52,7 +38,7 @@ void list_choices(const TuneOpsArguments& own, const Options& options) {
         write_file(own.out, {encode_choices(stored.choices)});
     }
     if (options.json) {
-        print_answer(stored);
+        print_object(Json(nlohmann::json(stored)));
         return;
     }
     std::vector<std::vector<std::string>> rows{{"OP", "TYPE", "GAIN", "RUN BY", "CALLS"}};
@@ -71,7 +57,7 @@ void forget(const TuneOpsArguments& own, const Options& options) {
     for (const std::string& op : own.subjects.empty() ? std::vector<std::string>{""} : own.subjects) {
         count += forget_op_choices(options.device, op);
     }
-    options.json ? print_answer({{"forgotten", count}}) : fmt::print("Forgot {}.\n", format_count(count, "choice"));
+    options.json ? print_object({{"forgotten", count}}) : fmt::print("Forgot {}.\n", format_count(count, "choice"));
 }
 
 void print_outcome(const OpOutcome& outcome) {
@@ -90,9 +76,9 @@ void print_outcome(const OpOutcome& outcome) {
 }
 
 OpTuningRequest op_tuning_request(const TuneOpsArguments& own, const Options& options) {
-    OpTuningRequest request{.choices = {options.device, options.variant, options.values},
+    OpTuningRequest request{.choices = options.choices(),
                             .budget = own.budget,
-                            .timeouts = {.launch = std::chrono::duration<double>(options.timeout_seconds)},
+                            .timeouts = options.timeouts(),
                             .store = data_directory(),
                             .fresh = own.fresh};
     if (std::ranges::none_of(own.subjects, [](const std::string& name) { return name.ends_with(".toml"); })) {
@@ -117,14 +103,14 @@ int tune_ops_command(const TuneOpsArguments& own, const Options& options) {
         return 0;
     }
     const Interruption interruption;
-    const std::vector<OpOutcome> outcomes = tune_ops(
-        op_tuning_request(own, options), {interruption.token(), show_op_progress}, [&](const OpOutcome& outcome) {
-            show_op_progress({});
+    const std::vector<OpOutcome> outcomes =
+        tune_ops(op_tuning_request(own, options), {interruption.token(), show_progress}, [&](const OpOutcome& outcome) {
+            show_status("");
             if (!options.json) {
                 print_outcome(outcome);
             }
         });
-    show_op_progress({});
+    show_status("");
     const bool stopped = Interruption::signal() != 0;
     if (options.json) {
         nlohmann::json results = nlohmann::json::array();
@@ -137,7 +123,7 @@ int tune_ops_command(const TuneOpsArguments& own, const Options& options) {
                          {"failed", outcome.failed},
                          {"message", outcome.message}});
         }
-        print_answer({{"results", results}, {"stopped", stopped}});
+        print_object({{"results", Json(results)}, {"stopped", stopped}});
     } else if (stopped || outcomes.empty()) {
         fmt::print("{}\n", stopped
                                ? "Stopped. The same command goes on from here."
@@ -183,16 +169,16 @@ int adopt_command(const std::string& op, const std::vector<std::string>& names, 
             throw Error(ErrorCategory::input, "--undo takes no files");
         }
         const bool dropped = drop_adopted_kernels(options.device, op);
-        options.json ? print_answer({{"dropped", dropped}})
+        options.json ? print_object({{"dropped", dropped}})
         : dropped    ? fmt::print("{} runs on Lathe's own kernels again.\n", op)
                      : fmt::print("No kernels were adopted for {} on this device.\n", op);
         return 0;
     }
-    const AdoptionResult result = adopt_kernels(options.device, op, files_to_adopt(op, names), {{}, show_op_progress});
-    show_op_progress({});
+    const AdoptionResult result = adopt_kernels(options.device, op, files_to_adopt(op, names), {{}, show_progress});
+    show_status("");
     const CaseResult& last = result.cases.back();
     if (options.json) {
-        print_answer({{"adopted", result.adopted},
+        print_object({{"adopted", result.adopted},
                       {"device", result.device},
                       {"message", result.adopted ? "" : last.name + ": " + last.message}});
     } else if (result.adopted) {

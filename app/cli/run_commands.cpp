@@ -14,10 +14,6 @@ namespace lathe::cli {
 namespace fs = std::filesystem;
 namespace {
 
-Choices choices_of(const Options& options) {
-    return {options.device, options.variant, options.values};
-}
-
 std::string with_chosen_sizes(const Run& run) {
     std::string text = run.experiment_text;
     for (const Named<Formula>& size : parse_experiment(run.experiment_text, "").sizes) {
@@ -98,7 +94,7 @@ Project open_project(const Options& options) {
 int compile_command(const Options& options) {
     const Project project = open_project(options);
     Engine engine;
-    const Run run = engine.compile({project, choices_of(options), {}, options.architecture, true});
+    const Run run = engine.compile({project, options.choices(), {}, options.architecture, true});
     return report(options, as_seen_from_here(run, options, project));
 }
 
@@ -106,8 +102,8 @@ int run_command(const Options& options) {
     const Project project = open_project(options);
     Engine engine;
     Run run = engine.run({.project = project,
-                          .choices = choices_of(options),
-                          .timeouts = {.launch = std::chrono::duration<double>(options.timeout_seconds)},
+                          .choices = options.choices(),
+                          .timeouts = options.timeouts(),
                           .profiling = {.timeline = !options.trace_file.empty(), .counters = options.counters}});
     const auto baseline = run.status == Status::invalid ? std::nullopt : keep(run);
     const int status = write_and_print(

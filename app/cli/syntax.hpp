@@ -24,8 +24,7 @@ public:
                    Need need = Need::required);
     void flag(const std::string& name, bool& value, const std::string& help);
     /// `type` stands for the value in the help: "FILE".
-    void option(const std::string& name, std::string& value, const std::string& type, const std::string& help,
-                Need need = Need::optional);
+    void option(const std::string& name, std::string& value, const std::string& type, const std::string& help);
     void option(const std::string& name, double& value, const std::string& type, const std::string& help);
     void option(const std::string& name, std::uint64_t& value, const std::string& type, const std::string& help);
     /// One value to each use, taken as it is.
@@ -33,6 +32,8 @@ public:
                     const std::string& help);
 
     // These fill the common Options.
+    void subject(const std::string& name, const std::string& help, Need need = Need::required);
+    void kernel(const std::string& help);
     void device(); ///< With --host.
     void host();
     void spread(); ///< --spread, --slurm and --srun.

@@ -47,13 +47,6 @@ void print_as_json(const std::vector<Described>& tensors) {
     print_object({{"tensors", std::move(list)}});
 }
 
-/// A file's names may hold anything, and a terminal would obey control characters.
-std::string for_terminal(std::string text) {
-    std::replace_if(
-        text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
-    return text;
-}
-
 void print_as_text(const std::vector<Described>& tensors, bool with_values) {
     std::vector<std::vector<std::string>> rows{{"NAME", "TYPE", "SHAPE"}};
     if (with_values) {
@@ -64,7 +57,7 @@ void print_as_text(const std::vector<Described>& tensors, bool with_values) {
     std::size_t bytes = 0;
     for (const Described& tensor : tensors) {
         const TensorEntry& entry = tensor.entry;
-        std::vector<std::string>& row = rows.emplace_back(1, for_terminal(entry.name));
+        std::vector<std::string>& row = rows.emplace_back(1, printable(entry.name));
         if (entry.problem.empty()) {
             row.insert(row.end(), {std::string(to_string(entry.spec.type)), to_string(entry.spec.shape)});
             elements += entry.spec.size();
@@ -151,7 +144,7 @@ int tensor_command(const Options& options) {
         Described& tensor = described.emplace_back(Described{file.entries()[index], std::nullopt});
         // One that cannot be read hides no others from view, but nothing is converted without it.
         if (!tensor.entry.problem.empty() && chosen.size() > 1 && target.empty()) {
-            fmt::print(stderr, "lathe: {}:{}: {}\n", address.file.string(), for_terminal(tensor.entry.name),
+            fmt::print(stderr, "lathe: {}:{}: {}\n", address.file.string(), printable(tensor.entry.name),
                        tensor.entry.problem);
             status = 2;
         } else if (!options.tensor.list || !tensor.entry.problem.empty()) {

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <set>
 
@@ -138,6 +140,23 @@ void print_table(const std::vector<std::vector<std::string>>& rows) {
         }
         fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
     }
+}
+
+std::string printable(std::string text) {
+    std::ranges::replace_if(
+        text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+    return text;
+}
+
+void show_status(std::string_view text) {
+    if (::isatty(STDERR_FILENO) != 0) {
+        // A line that wraps could not be erased.
+        fmt::print(stderr, "\r\033[K{:.78}", text);
+    }
+}
+
+void show_progress(const Progress& progress) {
+    show_status((progress.fraction < 0 ? "" : fmt::format("{:3.0f}% ", 100 * progress.fraction)) + progress.text);
 }
 
 void print_run(const Run& run, const std::optional<RunSummary>& baseline) {

@@ -2,6 +2,7 @@
 #include "commands.hpp"
 #include "interruption.hpp"
 #include "queue_news.hpp"
+#include "text_output.hpp"
 #include "tune_output.hpp"
 
 #include <lathe/base/directories.hpp>
@@ -146,30 +147,32 @@ void add_offers(TuningRequest& request, const std::vector<std::string>& names, c
     }
 }
 
-void show_progress(const TuningProgress& progress, const std::string& leader) {
+void show_search(const TuningProgress& progress, const std::string& leader) {
     const long seconds = std::lround(progress.seconds_left);
     const std::string left =
         progress.seconds_left < 0 ? "" : fmt::format(", {}:{:02} left", seconds / 60, seconds % 60);
-    fmt::print(stderr, "\r\x1b[K{}{}{}", progress.text, left, leader);
+    show_status(progress.text + left + leader);
 }
 
 int tune_on_device(const Options& options, const TuningRequest& request, const std::stop_token& stop) {
-    const bool terminal = ::isatty(STDERR_FILENO) != 0;
     std::string leader;
     Hardware device;
-    TuningControl control{
-        .stop = stop,
-        .on_news = [&](const std::string& news) { fmt::print(stderr, "{}{}\n", terminal ? "\r\x1b[K" : "", news); },
-        .on_device = [&](const Hardware& found) { device = found; }};
-    if (terminal) {
-        control.on_progress = [&](const TuningProgress& progress) { show_progress(progress, leader); };
+    TuningControl control{.stop = stop,
+                          .on_news =
+                              [](const std::string& news) {
+                                  show_status("");
+                                  fmt::print(stderr, "{}\n", news);
+                              },
+                          .on_device = [&](const Hardware& found) { device = found; }};
+    if (::isatty(STDERR_FILENO) != 0) {
+        control.on_progress = [&](const TuningProgress& progress) { show_search(progress, leader); };
         control.on_result = [&](const TuningResult& now) {
             leader = now.best ? fmt::format("; best {:.3g} ms", now.rows[*now.best].time.median) : "";
         };
     }
     const std::string before = options.tune.apply ? text_on_disk(request.project.experiment_path()) : "";
     TuningResult result = tune(request, control);
-    fmt::print(stderr, "{}", terminal ? "\r\x1b[K" : "");
+    show_status("");
     if (result.stopped) {
         result.notes.emplace_back("Stopped before the final. The same command goes on from here.");
     }
