@@ -260,9 +260,7 @@ KernelCopy copy_kernels(const JobContext& context, std::size_t step, const std::
     // The CPU runs portable kernels through OpenCL.
     const bool stays = std::ranges::count(frameworks_for(Language::portable), placed.hardware.framework) > 0;
     const Backend backend = stage.open(stays ? placed.hardware : context.reporter.find("opencl"));
-    context.reporter.announce({.progress = {Phase::compiling, "Preparing " + op.info.name},
-                               .limit = Limit::compile,
-                               .subject = op.info.name});
+    announce_planning(context.reporter, op);
     const bool adopted = stored_choices(backend.hardware(), op, call).adopted != nullptr;
     OpPlan plan(backend, op, call, adopted ? adopted_implementation : portable_implementation,
                 {stays ? stage.instance().knobs(placed.keys) : Knobs{}});

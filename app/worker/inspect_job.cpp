@@ -78,7 +78,7 @@ public:
             }
             if (&step != &steps_.back()) {
                 StepResult unused;
-                earlier_.push_back(make_step(at_full_speed(step.watched), unused));
+                earlier_.push_back(make_step(stage_, at_full_speed(step.watched), tensors_, unused));
             }
         }
         context_.run.status = Status::unchecked;
@@ -112,13 +112,6 @@ private:
         return step;
     }
 
-    std::unique_ptr<StepRunner> make_step(const PlacedStep& step, StepResult& result) {
-        return stage_.at_line(step.line, [&] {
-            return step.keys.op ? make_op_step(stage_, step, tensors_, result)
-                                : make_kernel_step(stage_, step, tensors_, result);
-        });
-    }
-
     std::map<int, InspectedTensor> tensors_of(const PlacedStep& step, const std::set<std::string>& written) const {
         std::map<int, InspectedTensor> found;
         int index = 0;
@@ -149,7 +142,7 @@ private:
         step.keys.options = step.keys.options.value_or(decltype(step.keys.options)::value_type{});
         step.keys.options->value.emplace_back(inspection_flag);
         StepResult& result = context_.run.steps.emplace_back(StepResult{.device = step.hardware.id()});
-        const std::unique_ptr<StepRunner> watched = make_step(step, result);
+        const std::unique_ptr<StepRunner> watched = make_step(stage_, step, tensors_, result);
         context_.reporter.partial(context_.run);
 
         context_.reporter.announce(Phase::preparing, "Preparing the tensors");

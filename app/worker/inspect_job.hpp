@@ -9,6 +9,6 @@ namespace lathe::worker {
 
 /// Adds each launch to `launches` as it is done. The job's device, "emulator" or "opencl", is taken by the steps that
 /// can run on either.
-void inspect_job(const JobContext& context, std::vector<LaunchInspection>& launches, const InspectionFocus& focus = {});
+void inspect_job(const JobContext& context, std::vector<LaunchInspection>& launches, const InspectionFocus& focus);
 
 } // namespace lathe::worker

@@ -12,12 +12,6 @@
 namespace lathe::worker {
 namespace {
 
-void announce_planning(Reporter& reporter, const Op& op) {
-    reporter.announce({.progress = {Phase::compiling, "Preparing " + op.info.name},
-                       .limit = Limit::compile,
-                       .subject = op.info.name});
-}
-
 /// The user's adopted kernels have no rivals.
 std::vector<Contender> contenders_for(const Backend& backend, const Op& op, const OpCall& call) {
     std::vector<Contender> found;

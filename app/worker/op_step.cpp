@@ -113,9 +113,7 @@ std::unique_ptr<StepRunner> make_op_step(const Stage& stage, const PlacedStep& s
     result.bytes = work.bytes;
     result.flops = work.flops;
     result.arithmetic = arithmetic_of(call);
-    stage.context().reporter.announce({.progress = {Phase::compiling, "Preparing " + op.info.name},
-                                       .limit = Limit::compile,
-                                       .subject = op.info.name});
+    announce_planning(stage.context().reporter, op);
     const Stopwatch stopwatch(stage.context().run.compile_ms);
     const Knobs knobs = stage.instance().knobs(keys);
     OpPlan plan(backend, op, std::move(call), stage.instance().implementation(keys), {knobs});
@@ -127,6 +125,12 @@ std::unique_ptr<StepRunner> make_op_step(const Stage& stage, const PlacedStep& s
         stage.context().run.diagnostics.push_back({.severity = Severity::warning, .message = std::move(warning)});
     }
     return std::make_unique<OpStep>(backend, std::move(plan), std::move(inputs), std::move(outputs));
+}
+
+void announce_planning(Reporter& reporter, const Op& op) {
+    reporter.announce({.progress = {Phase::compiling, "Preparing " + op.info.name},
+                       .limit = Limit::compile,
+                       .subject = op.info.name});
 }
 
 } // namespace lathe::worker

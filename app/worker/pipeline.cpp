@@ -71,10 +71,7 @@ Pipeline::Pipeline(const Stage& stage, const std::vector<PlacedStep>& steps, std
     : stage_(stage), results_(results), tensors_(tensors ? std::move(tensors) : std::make_shared<TensorSet>(stage)) {
     for (const PlacedStep& step : steps) {
         StepResult& result = results.emplace_back(StepResult{.device = step.hardware.id()});
-        steps_.push_back(stage.at_line(step.line, [&] {
-            return step.keys.op ? make_op_step(stage, step, *tensors_, result)
-                                : make_kernel_step(stage, step, *tensors_, result);
-        }));
+        steps_.push_back(make_step(stage, step, *tensors_, result));
         result.bytes = step.keys.bytes ? stage.instance().amount(*step.keys.bytes) : result.bytes;
         result.flops = step.keys.flops ? stage.instance().amount(*step.keys.flops) : result.flops;
         one_device_ = one_device_ && result.device == results.front().device;

@@ -196,11 +196,7 @@ private:
 
 } // namespace
 
-void run_job(const JobContext& context) {
-    run_job_with(context, nullptr);
-}
-
-void run_job_with(const JobContext& context, Timer* timer) {
+void run_job(const JobContext& context, Timer* timer) {
     WarmState& warm = context.warm;
     warm.results.clear();
     const bool profiled = context.job.profiling.timeline;

@@ -14,7 +14,6 @@ public:
     virtual void measure(const Stage& stage, std::unique_ptr<Pipeline>& pipeline) = 0;
 };
 
-void run_job(const JobContext& context);
-void run_job_with(const JobContext& context, Timer* timer);
+void run_job(const JobContext& context, Timer* timer = nullptr);
 
 } // namespace lathe::worker

@@ -20,6 +20,8 @@
 
 #include <poll.h>
 
+#include <functional>
+
 namespace lathe::worker {
 namespace {
 
@@ -52,9 +54,11 @@ private:
     nlohmann::json answer(const std::string& kind, const nlohmann::json& request, Bytes& payload) {
         const auto text = [&](const char* key) { return request.at(key).get<std::string>(); };
         const Job job = request.value("job", Job{});
-        if (kind == "run" || kind == "compile" || kind == "build") {
-            trials_.reset();
-            return perform(job, kind == "run" ? run_job : kind == "compile" ? compile_job : build_ahead);
+        if (kind == "run") {
+            return perform(job, true, [](const JobContext& context) { run_job(context); });
+        }
+        if (kind == "compile" || kind == "build") {
+            return perform(job, false, kind == "compile" ? compile_job : build_ahead);
         }
         if (kind == "inspect") {
             Run run;
@@ -68,15 +72,9 @@ private:
             return value;
         }
         if (kind == "bench") {
-            trials_.reset();
-            warm_.uncached.clear();
-            Run run;
             BenchmarkCase measured;
-            attempt(run, reporter_, [&] {
-                bench_job({job, bundle_of(job), warm_, reporter_, run}, request.at("rule"), measured);
-            });
-            warm_.files.sweep(2);
-            warm_.programs.sweep(16);
+            const Run run = perform(
+                job, true, [&](const JobContext& context) { bench_job(context, request.at("rule"), measured); });
             return {{"run", run}, {"case", measured}};
         }
         if (kind == "environment") {
@@ -197,13 +195,13 @@ private:
         return bundle;
     }
 
-    Run perform(const Job& job, void (*work)(const JobContext&)) {
-        const bool runs = work == run_job;
+    Run perform(const Job& job, bool reads_tensors, const std::function<void(const JobContext&)>& work) {
+        trials_.reset();
         warm_.uncached.clear();
         Run run;
         attempt(run, reporter_, [&] { work({job, bundle_of(job), warm_, reporter_, run}); });
         // Compiling as the user types must not age the tensor files, which only a run asks for.
-        if (runs) {
+        if (reads_tensors) {
             warm_.files.sweep(2);
         }
         warm_.programs.sweep(16);

@@ -31,4 +31,13 @@ private:
 [[nodiscard]] std::unique_ptr<StepRunner> make_op_step(const Stage& stage, const PlacedStep& step, TensorSet& tensors,
                                                        StepResult& result);
 
+/// Whichever of the two the step is. An error is placed at its line.
+[[nodiscard]] inline std::unique_ptr<StepRunner> make_step(const Stage& stage, const PlacedStep& step,
+                                                           TensorSet& tensors, StepResult& result) {
+    return stage.at_line(step.line, [&] {
+        return step.keys.op ? make_op_step(stage, step, tensors, result)
+                            : make_kernel_step(stage, step, tensors, result);
+    });
+}
+
 } // namespace lathe::worker

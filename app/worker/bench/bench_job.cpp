@@ -231,7 +231,7 @@ std::vector<Property> software_of(const Run& run) {
 void bench_job(const JobContext& context, const BenchmarkRule& rule, BenchmarkCase& measured) {
     BenchTimer timer(context.run, rule);
     try {
-        run_job_with(context, &timer);
+        run_job(context, &timer);
     } catch (const Error& error) {
         // What a device cannot hold is skipped. Any other failure of its driver must not pass for that.
         if (error.driver_status() && lacks_memory(*error.driver_status())) {
