@@ -173,6 +173,21 @@ private slots:
         QTRY_COMPARE(user.editor().currentLine(), store);
     }
 
+    void eachStepOfOneNameHasItsOwnAssembly() {
+        const ScratchDirectory folder;
+        write_file(folder.path() / "k.cpp", {"extern \"C\" void k(int* y) { y[0] = VALUE; }"});
+        write_file(folder.path() / "k.lathe.toml",
+                   {"format = 1\n[tensors]\ny = { type = 'i32', shape = [1] }\n"
+                    "[[step]]\nsource = 'k.cpp'\nargs = ['y']\noptions = ['-DVALUE=1234']\n"
+                    "[[step]]\nsource = 'k.cpp'\nargs = ['y']\noptions = ['-DVALUE=5678']\n"});
+        Driver user(folder.path() / "k.lathe.toml");
+        user.settle();
+        user.press("Ctrl+Shift+A");
+        user.settle();
+        user.choose("Language", "2 k: ");
+        QVERIFY(user.find<AssemblyView>().assembly().text().find("5678") != std::string::npos);
+    }
+
     void cudaCompilesForAGpuThatIsNotHere() {
         Driver user;
         user.settle();

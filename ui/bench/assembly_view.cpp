@@ -90,8 +90,9 @@ void AssemblyView::refresh() {
     for (std::size_t index = 0; compiled && index < compiled->steps.size(); ++index) {
         const StepResult& step = compiled->steps[index];
         for (const Assembly& listing : step.assembly) {
-            languages_->addItem(
-                toQt(compiled->steps.size() == 1 ? listing.language : step.name + ": " + listing.language));
+            languages_->addItem(toQt(compiled->steps.size() == 1
+                                         ? listing.language
+                                         : std::to_string(index + 1) + " " + step.name + ": " + listing.language));
             listings.push_back(&listing);
             owners.push_back(&step);
         }
