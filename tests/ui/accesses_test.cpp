@@ -7,6 +7,7 @@
 #include <lathe/ui/accesses/inspections.hpp>
 #include <lathe/ui/accesses/request_chart.hpp>
 #include <lathe/ui/charts/chart_view.hpp>
+#include <lathe/ui/state/tuning.hpp>
 
 #include <QSlider>
 #include <QTreeView>
@@ -56,6 +57,17 @@ class AccessesTest : public QObject {
 
 private slots:
     void init() { forgetUser(); }
+
+    void aTuningStopsAnInspection() {
+        Driver user;
+        user.settle();
+        Inspections& inspections = await(user);
+        inspections.start();
+        QVERIFY(!inspections.doing().isEmpty());
+        user.window().tuning().start();
+        QVERIFY(inspections.doing().isEmpty());
+        user.window().tuning().stop();
+    }
 
     void aTransposeLooksTheSameInBothLanguages_data() {
         QTest::addColumn<QString>("device");

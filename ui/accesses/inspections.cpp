@@ -38,6 +38,7 @@ Inspections::Inspections(Workspace& workspace, QObject* parent) : Activity(paren
     });
     // It would share the cores with a kernel that is being timed.
     connect(&workspace, &Workspace::aboutToRun, this, &Inspections::stop);
+    connect(&workspace, &Workspace::aboutToTime, this, &Inspections::stop);
 }
 
 Inspections::~Inspections() {

@@ -79,6 +79,7 @@ void Benchmarks::measure(const Planner& plan, const std::filesystem::path& targe
     stop_ = {};
     desk_.forget(showing);
     workspace_.stop();
+    emit workspace_.aboutToTime();
     emit workspace_.noticed({"benchmark"});
     const Timeouts timeouts{.launch = std::chrono::duration<double>(workspace_.timeout())};
     measuring_.post(

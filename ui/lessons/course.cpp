@@ -48,6 +48,7 @@ Course::Course(Workspace& workspace, QObject* parent) : Activity(parent), worksp
         ranSource_ = source();
         setBusy(false, session_.has_value());
     });
+    connect(&workspace, &Workspace::aboutToTime, this, &Course::stop);
     connect(&workspace, &Workspace::shownChanged, this, &Course::onRan);
     connect(&lane_, &Lane::failed, this, [this](const QString& cause) {
         setBusy(false, awaitsRun_);

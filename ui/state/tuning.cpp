@@ -178,6 +178,7 @@ void Tuning::start(bool fresh) {
         if (workspace_.runner().running()) {
             workspace_.stop();
         }
+        emit workspace_.aboutToTime();
         pending_ = fresh;
         followPause_.start();
     }

@@ -40,6 +40,7 @@ Workspace::Workspace() {
 
     connect(&document_, &Document::noticed, this, &Workspace::noticed);
     connect(&runner_, &Runner::noticed, this, &Workspace::noticed);
+    connect(&runner_, &Runner::aboutToMeasure, this, &Workspace::aboutToTime);
     connect(&history_, &History::failed, this, [this](const QString& cause) {
         emit noticed({"store", Tr::tr("Runs are not being kept. %1").arg(cause)});
     });

@@ -84,6 +84,8 @@ signals:
     /// A file was dropped on a tensor, or a table was pasted there.
     void valuesOffered(const std::string& tensor, const lathe::ui::TensorSource& source);
     void aboutToRun();
+    /// A benchmark, a tuning or a measurement of a device begins, and wants the cores to itself.
+    void aboutToTime();
     void noticed(const lathe::ui::Notice& notice);
 
 private:
