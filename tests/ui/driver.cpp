@@ -15,6 +15,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QSettings>
+#include <QTabWidget>
 
 namespace lathe::test {
 
@@ -95,6 +96,11 @@ void Driver::click(const QString& name) {
         },
         qPrintable("the button " + name));
     QTest::mouseClick(found, Qt::LeftButton);
+}
+
+void Driver::openTab(QWidget& page) {
+    qobject_cast<QTabWidget*>(page.parentWidget()->parentWidget())->setCurrentWidget(&page);
+    settle();
 }
 
 void Driver::choose(const QString& picker, const QString& text) {

@@ -41,6 +41,8 @@ public:
     void press(const QString& keys);
     /// Clicks the button on show that has this name or text, once there is one.
     void click(const QString& name);
+    /// Brings a page of a tab widget to the front.
+    void openTab(QWidget& page);
     /// Picks the entry of a combo box that contains `text`.
     void choose(const QString& picker, const QString& text);
     /// Types into a field, and presses Return.

@@ -8,6 +8,7 @@
 #include <lathe/ui/state/tuning.hpp>
 
 #include <QComboBox>
+#include <QTreeView>
 
 namespace lathe::test {
 using namespace ui;
@@ -92,8 +93,11 @@ private slots:
         QVERIFY(toQt(result.notes.back()).contains("on box/opencl:0"));
 
         user.press("Ctrl+5");
+        user.openTab(*user.find<QTreeView>("op choices").parentWidget());
+        QVERIFY(user.find<QComboBox>("tuned device").findText("box/opencl:1") >= 0);
         user.click("remove box");
         user.settle();
+        QCOMPARE(user.find<QComboBox>("tuned device").findText("box", Qt::MatchContains), -1);
         QCOMPARE(user.find<QComboBox>("Device").findText("box", Qt::MatchContains), -1);
         QCOMPARE(user.workspace().device()->id(), "opencl:0");
     }

@@ -10,7 +10,6 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QScopeGuard>
-#include <QTabWidget>
 #include <QTreeView>
 
 namespace lathe::test {
@@ -49,9 +48,7 @@ QStringList stepsOf(const Run& run) {
 const QAbstractItemModel& showOpTuning(Driver& user, const QString& device, const QString& op) {
     user.press("Ctrl+5");
     const auto& table = user.find<QTreeView>("op choices");
-    QWidget* const page = table.parentWidget();
-    qobject_cast<QTabWidget*>(page->parentWidget()->parentWidget())->setCurrentWidget(page);
-    user.settle();
+    user.openTab(*table.parentWidget());
     user.choose("tuned device", device);
     user.choose("tuned ops", op);
     return *table.model();

@@ -15,6 +15,8 @@
 #include <QPushButton>
 #include <QTreeView>
 
+#include <algorithm>
+
 namespace lathe::ui {
 namespace {
 
@@ -99,6 +101,12 @@ private:
     void listChoices() {
         if (!isVisible()) {
             return;
+        }
+        for (int index = device_->count() - 1; runner_.hardwareComplete() && index >= 0; --index) {
+            if (std::ranges::count(runner_.hardware().devices, device_->itemData(index).toString().toStdString(),
+                                   &Hardware::id) == 0) {
+                device_->removeItem(index);
+            }
         }
         for (const Hardware& hardware : runner_.hardware().devices) {
             if (const QString id = toQt(hardware.id()); has_peaks(hardware) && device_->findData(id) < 0) {
