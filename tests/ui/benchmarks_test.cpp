@@ -78,6 +78,20 @@ private slots:
         QVERIFY(table.index(0, 4).data().toString().startsWith("+0.0%"));
     }
 
+    void theSheetOffersStartOnceABenchmarkHasEnded() {
+        const ScratchDirectory folder;
+        Driver user(writeExperiment(folder.path()));
+        user.settle();
+        user.workspace().setTimeout(600);
+        user.press("Ctrl+Shift+R");
+        user.find<QLineEdit>("sweep n").setText("2");
+        user.click("Start");
+        user.press("Ctrl+Shift+R");
+        QVERIFY(user.says("A benchmark is under way"));
+        user.window().findChild<Benchmarks*>()->stop();
+        Driver::waitFor([&] { return user.find<QPushButton>("Start").isEnabled(); }, "Start");
+    }
+
     void twoRunsAreComparedAndAnOldSourceComesBack() {
         const ScratchDirectory folder;
         Driver user(writeExperiment(folder.path()));

@@ -66,6 +66,11 @@ BenchmarkSheet::BenchmarkSheet(QWidget* window, Workspace& workspace, Benchmarks
             start_->setEnabled(cases > 0);
         }
     });
+    connect(&benchmarks, &Benchmarks::changed, this, [this] {
+        if (isVisible()) {
+            count();
+        }
+    });
     connect(&workspace.document(), &Document::opened, this, [this] {
         typed_.clear();
         toggled_.clear();
