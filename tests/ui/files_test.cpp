@@ -128,6 +128,20 @@ private slots:
         QCOMPARE(std::max(one, other), kernelWith("6"));
     }
 
+    void aDraftKeepsAPathThatIsNotUtf8() {
+        const fs::path file = folder_->path() / "gr\xFCn" / "k.cl";
+        write_file(file, {kernel});
+        {
+            Driver first(file);
+            first.edit("= 1", "= 5");
+        }
+        Driver user(file);
+        QCOMPARE(user.editor().contents(), kernelWith("5"));
+        user.press("Ctrl+S");
+        user.settle();
+        QCOMPARE(readIfPresent(file), kernelWith("5"));
+    }
+
     void theFirstDraftFormatStillReads() {
         const Manuscript draft = readDraft(test_file("ui/fixtures/draft-format-1.json"));
         QCOMPARE(draft.path, "/kernels/k.cl");

@@ -51,7 +51,7 @@ void settle(const TensorWindow& window) {
 
 void drop(QWidget& target, const std::filesystem::path& file) {
     QMimeData data;
-    data.setUrls({QUrl::fromLocalFile(toQt(file.string()))});
+    data.setUrls({QUrl::fromEncoded("file://" + QByteArray::fromStdString(file.string()).toPercentEncoding("/"))});
     QDragEnterEvent entering({4, 4}, Qt::CopyAction, &data, Qt::LeftButton, Qt::NoModifier);
     QApplication::sendEvent(&target, &entering);
     QDropEvent dropping({4, 4}, Qt::CopyAction, &data, Qt::LeftButton, Qt::NoModifier);
@@ -189,6 +189,20 @@ private slots:
         waitForText(user, "dump.bin");
         COMPARE_STATUS(user.run(), Status::unchecked);
         QCOMPARE(resultOf(user, "y"), (Numbers{6, 4, 2, 0}));
+    }
+
+    void aDroppedNameThatIsNotUtf8IsCalledThat() {
+        Driver user(doubling("fill = \"ones\""));
+        user.settle();
+        write_file(pathOf("gr\xFCn.cl"), {"kernel void k() {}"});
+        drop(user.window(), pathOf("gr\xFCn.cl"));
+        Driver::waitFor([&] { return user.says("is not UTF-8; rename the file"); }, "the kernel's refusal");
+
+        write_tensor(pathOf("gr\xFCn.npy"), tensorOf({4}, {1, 2, 3, 4}));
+        drop(user.find<QLineEdit>("tensors.x.fill"), pathOf("gr\xFCn.npy"));
+        const TensorWindow& window = *user.window().findChild<TensorWindow*>();
+        settle(window);
+        QVERIFY(says(window, "is not UTF-8; rename the file"));
     }
 
     void twoRunsAreComparedAndARunSaysWhereItsTensorsAre() {

@@ -11,6 +11,7 @@
 #include "../state/preferences.hpp"
 #include "../state/steps.hpp"
 #include "../state/strings.hpp"
+#include "../state/tensor_source.hpp"
 #include "../state/tuning.hpp"
 #include "../state/workspace.hpp"
 #include "../tensors/tensor_filters.hpp"
@@ -201,7 +202,9 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-    open(event->mimeData()->urls().value(0).toLocalFile().toStdString());
+    if (const auto source = TensorSource::of(*event->mimeData()); source && !source->file.empty()) {
+        open(source->file);
+    }
 }
 
 void MainWindow::showTitle() {

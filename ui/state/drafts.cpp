@@ -25,15 +25,25 @@ std::string decode(const QJsonValue& value) {
     return QByteArray::fromBase64(value.toString().toLatin1()).toStdString();
 }
 
+/// A path need not be either. The key with its bytes is optional, and the plain one is what every reader knows.
+std::string pathIn(const QJsonObject& object, const QString& key) {
+    const QJsonValue bytes = object[key + "_bytes"];
+    return bytes.isString() ? decode(bytes) : object[key].toString().toStdString();
+}
+
 std::string serialize(const Manuscript& manuscript) {
     QJsonArray files;
     for (const TextFile& file : manuscript.files) {
         files.append(QJsonObject{{"name", toQt(file.name)},
+                                 {"name_bytes", encode(file.name)},
                                  {"text", encode(file.text)},
                                  {"pristine", encode(file.pristine)},
                                  {"on_disk", file.onDisk ? encode(*file.onDisk) : QJsonValue()}});
     }
-    const QJsonObject draft{{"format", draftFormat}, {"path", toQt(manuscript.path.string())}, {"files", files}};
+    const QJsonObject draft{{"format", draftFormat},
+                            {"path", toQt(manuscript.path.string())},
+                            {"path_bytes", encode(manuscript.path.string())},
+                            {"files", files}};
     return QJsonDocument(draft).toJson().toStdString();
 }
 
@@ -64,10 +74,10 @@ Manuscript readDraft(const fs::path& file) {
                         .arg(toQt(file.string()))
                         .toStdString());
     }
-    Manuscript result{draft["path"].toString().toStdString()};
+    Manuscript result{pathIn(draft, "path")};
     for (const auto& entry : draft["files"].toArray()) {
         const QJsonObject text = entry.toObject();
-        result.files.push_back({text["name"].toString().toStdString(), decode(text["text"]), decode(text["pristine"]),
+        result.files.push_back({pathIn(text, "name"), decode(text["text"]), decode(text["pristine"]),
                                 text["on_disk"].isString() ? std::optional(decode(text["on_disk"])) : std::nullopt});
     }
     if (draft["format"].toInt() != draftFormat || result.path.empty() || result.files.empty()) {

@@ -11,7 +11,9 @@ namespace lathe::ui {
 
 std::optional<TensorSource> TensorSource::of(const QMimeData& data) {
     if (const QUrl url = data.urls().value(0); url.isLocalFile()) {
-        return TensorSource{.file = url.toLocalFile().toStdString()};
+        // toLocalFile() would replace the bytes of a name that is not UTF-8.
+        return TensorSource{.file =
+                                QByteArray::fromPercentEncoding(url.path(QUrl::FullyEncoded).toLatin1()).toStdString()};
     }
     return data.text().trimmed().isEmpty() ? std::nullopt
                                            : std::optional(TensorSource{.text = data.text().toStdString()});

@@ -11,6 +11,7 @@
 #include "tensor_view.hpp"
 
 #include <lathe/base/units.hpp>
+#include <lathe/experiment/experiment_edit.hpp>
 
 #include <QDragEnterEvent>
 #include <QFileDialog>
@@ -177,7 +178,10 @@ void TensorWindow::open(const TensorSource& source) {
             };
         });
     } else {
-        attempt([this, source]() -> Lane::Reply {
+        attempt([this, source, named = choosing_]() -> Lane::Reply {
+            if (named) {
+                require_spellable(source.file.string());
+            }
             return [this, file = TensorFile(source.file, source.options())] { showFile(file); };
         });
     }
