@@ -258,6 +258,30 @@ private slots:
         QCOMPARE(study.evidence.name, "h.10.w");
     }
 
+    void onlyThePresentRivalIsWatchedAndATableHasNone() {
+        for (const char* name : {"a.npy", "b.npy", "c.npy"}) {
+            write_tensor(pathOf(name), tensorOf({2}, {1, 2}));
+        }
+        TensorWindow window;
+        window.show();
+        window.open({pathOf("a.npy")});
+        for (const char* name : {"b.npy", "c.npy"}) {
+            settle(window);
+            window.compareWith(pathOf(name));
+        }
+        settle(window);
+        write_tensor(pathOf("b.npy"), tensorOf({2}, {3, 4}));
+        write_tensor(pathOf("a.npy"), tensorOf({2}, {1, 5}));
+        const Study& study = window.view().study();
+        Driver::waitFor([&] { return study.statistics.max == 5; }, "the file to be read again");
+        const QComboBox& rivals = *window.findChild<QComboBox*>("Compare with");
+        QCOMPARE(rivals.currentText(), "c.npy");
+
+        window.open({.text = "1\n2\n"});
+        settle(window);
+        QVERIFY(!rivals.isVisible());
+    }
+
     void aDoubtfulTableAsksAndABrokenFileSaysWhy() {
         write_file(pathOf("sales.csv"), {"1,234\t2,500\n3,000\t4,125\n"});
         TensorWindow window;

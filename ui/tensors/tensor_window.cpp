@@ -76,7 +76,7 @@ TensorWindow::TensorWindow(QWidget* parent)
         if (id == anotherRival) {
             askForFile(Tr::tr("Compare with"), [this](const auto& file) { compareWith(file); });
         } else if (id == noRival && rival_) {
-            rival_.reset();
+            dropRival();
             read(entry_);
         }
         listRivals();
@@ -113,7 +113,7 @@ void TensorWindow::followDisk() {
         view_->setTensors({});
         file_.reset();
         if (path.toStdString() != source_.file) {
-            rival_.reset();
+            dropRival();
             listRivals();
         }
         diskPause_.start();
@@ -154,6 +154,7 @@ void TensorWindow::open(const TensorSource& source) {
         watcher_.removePath(toQt(source_.file.string()));
     }
     source_ = source;
+    listRivals();
     if (!source.file.empty()) {
         watcher_.addPath(toQt(source.file.string()));
     }
@@ -294,7 +295,7 @@ void TensorWindow::showTensor(const std::string& name, const HostTensor& tensor,
                         .spec = tensor.spec(),
                         .value = tensor,
                         .reference = rival,
-                        .rival = rival_ && file_ ? rivalName_ : "",
+                        .rival = rival_ && file_ ? rivalFile_.filename().string() : "",
                         .needsTolerance = rival.has_value()}});
 }
 
@@ -309,22 +310,31 @@ void TensorWindow::compareWith(const std::filesystem::path& file) {
     TensorSource other = source_.file.extension() == file.extension() ? source_ : TensorSource();
     lane_.postLatest(comparing, [this, file, other](const auto&) -> Lane::Reply {
         return [this, file, opened = TensorFile(file, other.options())] {
+            dropRival();
             rival_ = opened;
             watcher_.addPath(toQt(file.string()));
-            rivalName_ = file.filename();
+            rivalFile_ = file;
             listRivals();
             read(entry_);
         };
     });
 }
 
+void TensorWindow::dropRival() {
+    if (rival_ && rivalFile_ != source_.file) {
+        watcher_.removePath(toQt(rivalFile_.string()));
+    }
+    rival_.reset();
+}
+
 void TensorWindow::listRivals() {
     std::vector<TensorView::Rival> rivals{{noRival, rival_ ? Tr::tr("No comparison") : Tr::tr("Compare with…")}};
     if (rival_) {
-        rivals.push_back({fileRival, toQt(rivalName_)});
+        rivals.push_back({fileRival, toQt(rivalFile_.filename().string())});
     }
     rivals.push_back({anotherRival, Tr::tr("Another file…")});
-    view_->setRivals(rivals, rival_ ? fileRival : noRival);
+    // Only files are compared.
+    view_->setRivals(source_.file.empty() ? decltype(rivals)() : rivals, rival_ ? fileRival : noRival);
 }
 
 bool TensorWindow::focusNextPrevChild(bool next) {

@@ -57,6 +57,7 @@ private:
     void showFile(const TensorFile& file);
     void read(std::size_t entry);
     void showTensor(const std::string& name, const HostTensor& tensor, const std::optional<HostTensor>& rival);
+    void dropRival();
     void listRivals();
     void use();
 
@@ -65,7 +66,7 @@ private:
     std::size_t entry_ = 0;
     std::optional<HostTensor> tensor_;
     std::optional<TensorFile> rival_;
-    std::string rivalName_;
+    std::filesystem::path rivalFile_;
     std::optional<TensorSpec> suggested_; ///< For a raw file.
     bool choosing_ = false;
 
