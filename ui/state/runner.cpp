@@ -101,10 +101,15 @@ void Runner::listOps() {
         return;
     }
     lane_.postLatest(opsTopic, [this](const std::stop_token& stop) -> Lane::Reply {
-        return [this, listed = std::make_shared<const OpCatalog>(engine_->ops({stop}))] {
-            catalog_ = withHosts(*listed, Hosts::of(*this));
-            emit opsListed();
-        };
+        try {
+            return [this, listed = std::make_shared<const OpCatalog>(engine_->ops({stop}))] {
+                catalog_ = withHosts(*listed, Hosts::of(*this));
+                emit opsListed();
+            };
+        } catch (const Error&) {
+            lane_.tell([this] { opsAsked_ = false; });
+            throw;
+        }
     });
 }
 

@@ -26,7 +26,7 @@ public:
 
     void listDevices();
     /// These two load large libraries, so they are asked for only when a view needs them.
-    void listOps(); ///< Only the first call asks.
+    void listOps(); ///< Asks once, or again after a failure.
     void listArchitectures();
 
     /// Each replaces an earlier request of its kind.
