@@ -63,6 +63,9 @@ QStringList wordsOf(const QWidget& widget) {
         }
     } else if (const auto* header = qobject_cast<const QHeaderView*>(&widget)) {
         words << header->model()->headerData(0, header->orientation()).toString();
+        if (words.back() == "#") {
+            words << header->model()->headerData(1, header->orientation()).toString();
+        }
     }
     return words;
 }

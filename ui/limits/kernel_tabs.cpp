@@ -84,7 +84,7 @@ private:
         return facts.join("  ·  ") +
                (hardware.framework == "cuda"
                     ? ""
-                    : '\n' + Tr::tr("OpenCL has  no figure of its own, so this one follows CUDA's rules."));
+                    : '\n' + Tr::tr("OpenCL has no figure of its own, so this one follows CUDA's rules."));
     }
 
     static std::shared_ptr<BarChart> barsOf(const Occupancy& occupancy) {

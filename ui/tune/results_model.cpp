@@ -14,11 +14,12 @@ ResultsModel::ResultsModel(QObject* parent) : CellModel({}, parent) {
 void ResultsModel::setFindings(SharedFindings findings) {
     beginResetModel();
     findings_ = std::move(findings);
-    std::vector<TableColumn> columns{{"#", true}, {"VERDICT"}, {"TIME", true}, {"NOISE", true}, {"SPEEDUP", true}};
+    std::vector<TableColumn> columns{
+        {"#", true}, {Tr::tr("VERDICT")}, {Tr::tr("TIME"), true}, {Tr::tr("NOISE"), true}, {Tr::tr("SPEEDUP"), true}};
     for (const Findings::Dimension& dimension : findings_->dimensions) {
         columns.push_back({dimension.name, true});
     }
-    columns.push_back({"NOTE"});
+    columns.push_back({Tr::tr("NOTE")});
     setColumns(std::move(columns));
 
     std::vector<std::tuple<bool, double, std::size_t>> keyed;
