@@ -156,6 +156,7 @@ void MainWindow::addRunMenu() {
         tuning_->stop();
         traces_->stop();
     });
+    connect(runBar_, &RunBar::stopRequested, stop_, &QAction::trigger);
     menu->addSeparator();
     addCommand(menu, Tr::tr("&Next problem"), {"F8"}, [drawer] { drawer->goToProblem(true); });
     addCommand(menu, Tr::tr("&Previous problem"), {"Shift+F8"}, [drawer] { drawer->goToProblem(false); });

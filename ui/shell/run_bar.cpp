@@ -96,8 +96,7 @@ RunBar::RunBar(Workspace& workspace, Tuning& tuning)
     connect(commands, &QToolButton::clicked, this, &RunBar::commandsRequested);
     connect(run, &QPushButton::clicked, &workspace, &Workspace::run);
     connect(runAll, &QPushButton::clicked, &workspace, &Workspace::runOnAllDevices);
-    connect(stop_, &QPushButton::clicked, &workspace, &Workspace::stop);
-    connect(stop_, &QPushButton::clicked, &tuning, &Tuning::stop);
+    connect(stop_, &QPushButton::clicked, this, &RunBar::stopRequested);
     connect(&tuning, &Tuning::progressed, this, &RunBar::showActivity);
     connect(devices_, &QComboBox::activated, this,
             [this] { workspace_.chooseDevice(devices_->currentData().toString().toStdString()); });
@@ -161,7 +160,6 @@ void RunBar::addChoicesTo(QMenu& menu) {
 void RunBar::follow(Activity& activity) {
     activities_.push_back(&activity);
     connect(&activity, &Activity::progressed, this, &RunBar::showActivity);
-    connect(stop_, &QPushButton::clicked, &activity, &Activity::stop);
 }
 
 void RunBar::showSetup() {

@@ -28,6 +28,7 @@ public:
 signals:
     void galleryRequested();
     void commandsRequested();
+    void stopRequested();
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
