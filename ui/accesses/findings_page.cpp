@@ -1,6 +1,5 @@
 #include "findings_page.hpp"
 
-#include "../limits/limit_tabs.hpp"
 #include "../look/controls.hpp"
 #include "../look/icons.hpp"
 #include "../look/table_model.hpp"
@@ -19,7 +18,7 @@ namespace {
 
 TableRow findingRow(const Finding& finding) {
     const Severity severity = severity_of(finding.kind);
-    const QString kind = toSentence(toQt(to_string(finding.kind)).replace('_', ' ').toStdString()).chopped(1);
+    const QString kind = capitalized(toQt(to_string(finding.kind)).replace('_', ' '));
     return {{kind, toneOf(severity), iconOf(severity)},
             {placeText(finding.place)},
             {toQt(finding.memory)},
@@ -53,14 +52,12 @@ FindingsPage::FindingsPage(Inspections& inspections)
                                    {}},
                                   this)),
       findings_(makeTable(findingModel_, Tr::tr("No errors and no warnings."))),
-      figures_(makeTable(figureModel_, Tr::tr("This kernel touches no memory."))), message_(makeLabel()),
+      figures_(makeTable(figureModel_, Tr::tr("This kernel touches no memory."))), message_(makeParagraph()),
       detail_(new QWidget) {
     findings_->setObjectName("findings");
     findings_->setAccessibleName(Tr::tr("Findings"));
     figures_->setObjectName("access costs");
     figures_->setAccessibleName(Tr::tr("Cost of each line's accesses"));
-    message_->setWordWrap(true);
-    message_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     QPushButton* show = makeButton(Tr::tr("Show it"), "small");
     show->setToolTip(Tr::tr("Draw the accesses behind this finding"));
     QHBoxLayout* detail = makeRow(detail_, {12, 8, 10, 8});

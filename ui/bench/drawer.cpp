@@ -33,7 +33,7 @@ TableRow rowOf(const RunSummary& run) {
 }
 
 TableRow rowOf(const Diagnostic& problem) {
-    return {{toSentence(to_string(problem.severity)).chopped(1), toneOf(problem.severity), iconOf(problem.severity)},
+    return {{capitalized(toQt(to_string(problem.severity))), toneOf(problem.severity), iconOf(problem.severity)},
             {toQt(problem.file) + (problem.line > 0 ? QString(":%1").arg(problem.line) : ""), Tone::muted},
             {toQt(problem.message).simplified()}};
 }
@@ -177,8 +177,7 @@ void Drawer::showLog(const Run* compiled) {
     if (const QString build = compiled == nullptr ? QString() : toQt(compiled->build_log).trimmed(); !build.isEmpty()) {
         parts << Tr::tr("Compiler:") + '\n' + build;
     }
-    parts.removeAll(QString());
-    if (const QString text = parts.join('\n'); text != log_->toPlainText()) {
+    if (const QString text = joinFilled(parts, "\n"); text != log_->toPlainText()) {
         log_->setPlainText(text);
     }
     setTabText(indexOf(log_),

@@ -98,9 +98,7 @@ private:
             FormField choice{idOf({"choices", parameter.name}), toQt(parameter.name)};
             if (const auto known = workspace_->outline().options.find(parameter.name);
                 known != workspace_->outline().options.end()) {
-                for (const std::string& option : known->second) {
-                    choice.options << toQt(option);
-                }
+                choice.options << toQtList(known->second);
             }
             const auto chosen = workspace_->choices().values.find(parameter.name);
             const QString byDefault = choice.options.value(0);

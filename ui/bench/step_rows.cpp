@@ -22,14 +22,6 @@ std::string tomlArgument(const std::string& typed) {
     return typed.starts_with('{') ? typed : toml_formula(typed);
 }
 
-QString joined(const std::vector<std::string>& names) {
-    QStringList all;
-    for (const std::string& name : names) {
-        all << toQt(name);
-    }
-    return all.join(", ");
-}
-
 /// A menu for a key of the file. Its first option stands for the key's absence.
 FormField optionalMenu(FormField field, QStringList options) {
     field.value = field.value.isEmpty() ? options.front() : field.value;
@@ -89,7 +81,8 @@ private:
 
     [[nodiscard]] QString call() const {
         if (keys_.op) {
-            return toQt(keys_.op->value) + "(" + joined(keys_.inputs->value) + ") → " + joined(keys_.outputs->value);
+            return toQt(keys_.op->value) + "(" + toQtList(keys_.inputs->value).join(", ") + ") → " +
+                   toQtList(keys_.outputs->value).join(", ");
         }
         const std::vector<std::string> known = workspace_.experiment().tensor_names();
         std::vector<std::string> tensors;
@@ -99,7 +92,7 @@ private:
             }
         }
         const std::string name = keys_.kernel ? keys_.kernel->value : compiled_.source.empty() ? "" : compiled_.name;
-        return toQt(name.empty() ? textOf(keys_.source) : name) + "(" + joined(tensors) + ")";
+        return toQt(name.empty() ? textOf(keys_.source) : name) + "(" + toQtList(tensors).join(", ") + ")";
     }
 
     /// What the run on show says of this step, while it is the present experiment's.
@@ -224,9 +217,7 @@ private:
         const Operands list = *keys_.inputs;
         const std::string name = index < list.value.size() ? list.value[index] : "-";
         FormField menu{idOf(list.path / index), toQt(input.name), name == "-" ? none : toQt(name)};
-        for (const std::string& tensor : workspace_.experiment().tensor_names()) {
-            menu.options << toQt(tensor);
-        }
+        menu.options << toQtList(workspace_.experiment().tensor_names());
         menu.options += input.optional || name == "-" ? QStringList{none, fresh} : QStringList{fresh};
         menu.kind = Kind::menu;
         menu.tip = toQt(input.help);
@@ -289,10 +280,11 @@ private:
                                      : list          ? Encoder(tomlList)
                                                      : Encoder(toml_formula),
                                      byDefault == "[]" ? Tr::tr("default") : byDefault);
-        field.tip = toQt(info.help) +
-                    (list && !info.choices.empty() ? '\n' + Tr::tr("Each of: %1").arg(joined(info.choices)) : "");
+        field.tip =
+            toQt(info.help) +
+            (list && !info.choices.empty() ? '\n' + Tr::tr("Each of: %1").arg(toQtList(info.choices).join(", ")) : "");
         if (!list && !info.choices.empty()) {
-            field = optionalMenu(field, QStringList{byDefault} + joined(info.choices).split(", "));
+            field = optionalMenu(field, QStringList{byDefault} + toQtList(info.choices));
             field.stretch = 1;
         }
         return field;

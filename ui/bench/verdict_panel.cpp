@@ -126,8 +126,7 @@ void VerdictPanel::paintVerdict(QPainter& painter, const Run& run) const {
         facts << Tr::tr("Run %1").arg(run.number);
     }
     facts << toQt(run.choices.variant) << toQt(verdict_.throughput);
-    facts.removeAll(QString());
-    write(painter, context, facts.join("  ·  "), textFont(12), Tone::text, 10);
+    write(painter, context, joinFilled(facts), textFont(12), Tone::text, 10);
     if (run.device) {
         deviceIcon(run.device->id())
             .paint(&painter, context.left() - scaled(2), context.top() + scaled(3), scaled(14), scaled(14));

@@ -24,10 +24,9 @@ BenchmarkSheet::BenchmarkSheet(QWidget* window, Workspace& workspace, Benchmarks
       subject_(makePicker(Tr::tr("What to measure"))), about_(makeLabel({}, "muted")), rows_(new QGridLayout),
       count_(makeLabel({}, "muted")),
       start_(makeCommand(Tr::tr("Start"), themedIcon("run", Tone::onAccent), Tr::tr("Return"), "primary")) {
-    QToolButton* closer = makeIconButton("close", Tr::tr("Close (Esc)"));
     QHBoxLayout* header = makeRow();
     header->addWidget(makeLabel(Tr::tr("Benchmark"), "title"), 1);
-    header->addWidget(closer);
+    header->addWidget(makeCloser());
     about_->setWordWrap(true);
     count_->setWordWrap(true);
     count_->setObjectName("cases");
@@ -53,7 +52,6 @@ BenchmarkSheet::BenchmarkSheet(QWidget* window, Workspace& workspace, Benchmarks
     layout->addLayout(footer);
     setFocusProxy(subject_);
 
-    connect(closer, &QToolButton::clicked, this, &Sheet::dismiss);
     connect(subject_, &QComboBox::activated, this, &BenchmarkSheet::layOut);
     connect(start_, &QPushButton::clicked, this, [this] {
         dismiss();

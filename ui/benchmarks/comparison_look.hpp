@@ -10,8 +10,7 @@ namespace lathe::ui {
 
 /// "Newly wrong".
 [[nodiscard]] inline QString verdictText(const CaseComparison& change) {
-    const QString word = toQt(change.verdict()).replace('_', ' ');
-    return word.left(1).toUpper() + word.mid(1);
+    return capitalized(toQt(change.verdict()).replace('_', ' '));
 }
 
 [[nodiscard]] inline Tone toneOf(const CaseComparison& change) {

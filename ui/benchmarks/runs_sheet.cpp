@@ -11,6 +11,7 @@
 #include "source_diff.hpp"
 
 #include <lathe/base/units.hpp>
+#include <lathe/compute/device_host.hpp>
 
 #include <QComboBox>
 #include <QPlainTextEdit>
@@ -58,7 +59,7 @@ QString captionOf(const RunSummary& run) {
 
 /// Emulated times are charted only where there are no real ones.
 std::shared_ptr<const Chart> historyChart(const std::vector<RunSummary>& runs) {
-    const auto emulated = [](const RunSummary& run) { return run.device_id.find("emulator:") != std::string::npos; };
+    const auto emulated = [](const RunSummary& run) { return framework_of(run.device_id) == "emulator"; };
     const bool real = std::ranges::any_of(runs, [&](const RunSummary& run) { return isTimed(run) && !emulated(run); });
     auto chart = std::make_shared<XyChart>();
     chart->x = {.title = Tr::tr("Run"), .whole = true};
@@ -102,10 +103,9 @@ RunsSheet::RunsSheet(QWidget* window, Workspace& workspace)
       pickers_{makePicker(Tr::tr("Old run")), makePicker(Tr::tr("New run"))},
       restorers_{makeButton(Tr::tr("Restore"), "small"), makeButton(Tr::tr("Restore"), "small")},
       verdict_(makeLabel({}, "strong")), detail_(makeLabel({}, "muted")), diff_(new QPlainTextEdit) {
-    QToolButton* closer = makeIconButton("close", Tr::tr("Close (Esc)"));
     QHBoxLayout* header = makeRow();
     header->addWidget(makeLabel(Tr::tr("Compare runs"), "title"), 1);
-    header->addWidget(closer);
+    header->addWidget(makeCloser());
     QHBoxLayout* choices = makeRow();
     for (const Side side : {oldSide, newSide}) {
         choices->addSpacing(side == oldSide ? 0 : 12);
@@ -140,7 +140,6 @@ RunsSheet::RunsSheet(QWidget* window, Workspace& workspace)
     layout->addWidget(diff_, 5);
     setFocusProxy(pickers_[oldSide]);
 
-    connect(closer, &QToolButton::clicked, this, &Sheet::dismiss);
     connect(&workspace.document(), &Document::opened, this, &Sheet::dismiss);
     connect(&Theme::instance(), &Theme::changed, colours, &QSyntaxHighlighter::rehighlight);
     connect(&lane_, &Lane::failed, verdict_, &QLabel::setText);

@@ -15,13 +15,6 @@
 namespace lathe::ui {
 namespace {
 
-QLabel* makeParagraph(const QString& text, const char* role) {
-    QLabel* paragraph = makeLabel(text, role);
-    paragraph->setWordWrap(true);
-    paragraph->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    return paragraph;
-}
-
 /// A card with an icon, and gives the column beside that.
 QVBoxLayout* startCard(QFrame* card, const QIcon& icon, const QString& title) {
     auto* picture = new QToolButton;
@@ -57,8 +50,7 @@ QWidget* makeProcessorCard(const std::vector<Hardware>& devices, const std::vect
         card, themedIcon(hardware.kind == HardwareKind::gpu ? "gpu" : "devices", Tone::accent), toQt(hardware.name));
     const QString kind = hardware.kind == HardwareKind::other ? QString() : toQt(to_string(hardware.kind)).toUpper();
     QStringList identity{kind, toQt(hardware.vendor), toQt(hardware.architecture), toQt(hardware.pci_address)};
-    identity.removeAll(QString());
-    column->addWidget(makeParagraph(identity.join("  ·  "), "muted"));
+    column->addWidget(makeParagraph(joinFilled(identity), "muted"));
 
     auto* figures = new QGridLayout;
     figures->setContentsMargins(0, 6, 0, 8);

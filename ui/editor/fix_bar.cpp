@@ -49,11 +49,10 @@ void FixBar::refresh() {
 
 void FixBar::accept() {
     if (missingName_.empty()) {
-        auto* dialog = new QFileDialog(window(), Tr::tr("Add an include folder"));
-        dialog->setAttribute(Qt::WA_DeleteOnClose);
+        QFileDialog* dialog =
+            makeFileDialog(window(), Tr::tr("Add an include folder"), workspace_.document().workingFolder(),
+                           [this](const auto& folder) { addIncludeFolder(folder); });
         dialog->setFileMode(QFileDialog::Directory);
-        connect(dialog, &QFileDialog::fileSelected, this,
-                [this](const QString& folder) { addIncludeFolder(folder.toStdString()); });
         dialog->open();
         return;
     }
@@ -71,9 +70,7 @@ void FixBar::accept() {
 }
 
 void FixBar::addIncludeFolder(const std::filesystem::path& folder) {
-    // A folder within the experiment's own moves along with it.
-    const auto relative = folder.lexically_relative(workspace_.document().manuscript().path.parent_path());
-    const std::string option = "-I" + (relative.empty() || *relative.begin() == ".." ? folder : relative).string();
+    const std::string option = "-I" + workspace_.document().manuscript().nameFor(folder).string();
     workspace_.editExperiment([&](std::string text) {
         for (std::size_t step = 0; step < workspace_.experiment().steps.size(); ++step) {
             const StepKeys keys = workspace_.keysOf(step);

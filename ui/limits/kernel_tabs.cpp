@@ -27,7 +27,7 @@ class OccupancyTab final : public RunTab {
 public:
     explicit OccupancyTab(Workspace& workspace)
         : RunTab(workspace, "occupancy tab"), picker_(makePicker(Tr::tr("Step for occupancy"), "small")),
-          headline_(makeParagraph("strong")), needs_(makeParagraph("remark")),
+          headline_(makeParagraph({}, "strong")), needs_(makeParagraph({}, "remark")),
           curve_(new ChartView([this](std::size_t items) { return describe(items); })),
           heading_(makeLabel(Tr::tr("GROUPS THAT ONE MULTIPROCESSOR HOLDS, BY EACH LIMIT"), "heading")),
           bars_(new ChartView) {
@@ -80,8 +80,7 @@ private:
                           Tr::plural("%1 register(s) an item", needs.registers),
                           Tr::tr("%1 of local memory").arg(toQt(format_bytes(needs.local_bytes))),
                           found_.waves > 0 ? Tr::tr("%1 waves").arg(toQt(format_number(found_.waves))) : QString()};
-        facts.removeAll(QString());
-        return facts.join("  ·  ") +
+        return joinFilled(facts) +
                (hardware.framework == "cuda"
                     ? ""
                     : '\n' + Tr::tr("OpenCL has no figure of its own, so this one follows CUDA's rules."));
@@ -119,7 +118,7 @@ class CountersTab final : public RunTab {
 public:
     explicit CountersTab(Workspace& workspace)
         : RunTab(workspace, "counters tab"), picker_(makePicker(Tr::tr("Kernel for counters"), "small")),
-          title_(makeElidedLabel({}, "code")), reason_(makeParagraph("muted")),
+          title_(makeElidedLabel({}, "code")), reason_(makeParagraph({}, "muted")),
           model_(new TableModel(
               {{Tr::tr("COUNTER")}, {Tr::tr("VALUE"), true}, {Tr::tr("EXPECTED"), true}, {Tr::tr("MEANING")}}, this)),
           table_(makeTable(model_, {})) {

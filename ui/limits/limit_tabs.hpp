@@ -3,8 +3,6 @@
 
 #include <QWidget>
 
-#include <string_view>
-
 class QPushButton;
 
 namespace lathe::ui {
@@ -17,8 +15,5 @@ class Workspace;
 
 /// Measures the devices of the run on show.
 [[nodiscard]] QPushButton* makeMeasureButton(Workspace& workspace);
-
-/// Like toSentence(), for text that never starts with a name.
-[[nodiscard]] QString sentenceOf(std::string_view text);
 
 } // namespace lathe::ui

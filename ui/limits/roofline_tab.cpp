@@ -22,7 +22,7 @@ public:
         : RunTab(workspace, "roofline tab"), arithmetic_(makeChip(Tr::tr("Arithmetic"))),
           bandwidth_(makeChip(Tr::tr("Bandwidth"))), measure_(makeMeasureButton(workspace)),
           view_(new ChartView([this](std::size_t item) { return plotted_.at(item).tip; })),
-          advice_(makeParagraph("muted")) {
+          advice_(makeParagraph({}, "muted")) {
         arithmetic_->setToolTip(Tr::tr("Operations a second, over the operations for each byte moved"));
         bandwidth_->setToolTip(Tr::tr("Bytes a second, over the size of the data"));
         view_->setObjectName("roofline");
@@ -137,8 +137,7 @@ private:
                                                         : QString::number(run.number)});
         QStringList facts{number, toQt(run.choices.variant), toQt(step.name), toQt(step.device),
                           toQt(format_time(step.time.median))};
-        facts.removeAll(QString());
-        plotted_.push_back({shown ? 0 : run.id, facts.join("  ·  ") + '\n' + sentenceOf(limit.sentence)});
+        plotted_.push_back({shown ? 0 : run.id, joinFilled(facts) + '\n' + sentenceOf(limit.sentence)});
         return true;
     }
 

@@ -35,13 +35,6 @@ void RunTab::showEvent(QShowEvent* event) {
     refresh();
 }
 
-QLabel* RunTab::makeParagraph(const char* role) {
-    QLabel* paragraph = makeLabel({}, role);
-    paragraph->setWordWrap(true);
-    paragraph->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    return paragraph;
-}
-
 std::size_t RunTab::offer(QComboBox& picker, const QStringList& entries, std::size_t first) {
     if (picker.property("entries").toStringList() != entries) {
         picker.setProperty("entries", entries);
@@ -75,11 +68,6 @@ QPushButton* makeMeasureButton(Workspace& workspace) {
         }
     });
     return button;
-}
-
-QString sentenceOf(std::string_view text) {
-    const QString sentence = toSentence(text);
-    return sentence.left(1).toUpper() + sentence.mid(1);
 }
 
 } // namespace lathe::ui

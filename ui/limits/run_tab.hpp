@@ -24,7 +24,6 @@ protected:
     void showEvent(QShowEvent* event) override;
 
     [[nodiscard]] Workspace& workspace() const { return workspace_; }
-    [[nodiscard]] static QLabel* makeParagraph(const char* role);
     /// Keeps the choice while the entries stay the same, and hides a picker that offers none. Gives the index.
     static std::size_t offer(QComboBox& picker, const QStringList& entries, std::size_t first);
 

@@ -201,6 +201,13 @@ QTreeView* makeTable(QAbstractItemModel* model, const QString& whenEmpty) {
     return table;
 }
 
+QLabel* makeParagraph(const QString& text, const char* role) {
+    QLabel* paragraph = makeLabel(text, role);
+    paragraph->setWordWrap(true);
+    paragraph->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    return paragraph;
+}
+
 QFileDialog* makeFileDialog(QWidget* window, const QString& title, const std::filesystem::path& folder,
                             const std::function<void(const std::filesystem::path&)>& chosen) {
     auto* dialog = new QFileDialog(window, title, QString::fromStdString(folder));

@@ -27,6 +27,8 @@ Widget* withRole(Widget* widget, const char* role) {
 
 /// Never interprets its text as markup, so it is safe for names and messages from users' files.
 [[nodiscard]] QLabel* makeLabel(const QString& text = {}, const char* role = "");
+/// A label that wraps, and whose text can be selected.
+[[nodiscard]] QLabel* makeParagraph(const QString& text = {}, const char* role = "");
 /// A label that is cut short where it lacks room, and so never widens the window.
 [[nodiscard]] QLabel* makeElidedLabel(const QString& text = {}, const char* role = "");
 /// Tool tips guess at markup; this makes them show `text` as it is.

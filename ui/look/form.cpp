@@ -1,5 +1,6 @@
 #include "form.hpp"
 
+#include "../state/strings.hpp"
 #include "controls.hpp"
 #include "field_control.hpp"
 #include "paragraph_edit.hpp"
@@ -86,9 +87,8 @@ QString spokenName(const FormRow& row, const FormField& field) {
     if (parts.back().isEmpty()) {
         parts << row.fields.front().caption.trimmed() << field.id.section('.', -1);
     }
-    parts.removeAll("");
     parts.removeDuplicates();
-    return parts.join(", ");
+    return joinFilled(parts, ", ");
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "icons.hpp"
 
+#include "../state/strings.hpp"
+
 #include <lathe/compute/device_host.hpp>
 #include <lathe/experiment/run.hpp>
 
@@ -73,7 +75,7 @@ QString frameworkName(std::string_view id) {
     const QString host = QString::fromStdString(host_of(id));
     return (host.isEmpty() ? "" : host + " · ") + (name == "opencl" ? "OpenCL"
                                                    : name == "cuda" ? "CUDA"
-                                                                    : name.left(1).toUpper() + name.mid(1));
+                                                                    : capitalized(name));
 }
 
 Tone toneOf(Status status) {

@@ -118,12 +118,14 @@ QColor colourIn(bool dark, Tone tone) {
     return {dark ? swatch.dark : swatch.light};
 }
 
-QColor tint(Tone tone, float strength) {
-    const QColor under = colour(Tone::panel);
-    const QColor over = colour(tone);
+QColor blend(const QColor& under, const QColor& over, float strength) {
     const auto mix = [&](float a, float b) { return a + (b - a) * strength; };
     return QColor::fromRgbF(mix(under.redF(), over.redF()), mix(under.greenF(), over.greenF()),
                             mix(under.blueF(), over.blueF()));
+}
+
+QColor tint(Tone tone, float strength) {
+    return blend(colour(Tone::panel), colour(tone), strength);
 }
 
 QColor deviceColour(std::string_view id) {

@@ -57,6 +57,8 @@ private:
 [[nodiscard]] QColor colour(Tone tone);
 /// In a theme that need not be the present one.
 [[nodiscard]] QColor colourIn(bool dark, Tone tone);
+/// `over`, laid on `under` at this strength.
+[[nodiscard]] QColor blend(const QColor& under, const QColor& over, float strength);
 /// `tone` laid thinly over a panel.
 [[nodiscard]] QColor tint(Tone tone, float strength = 0.14F);
 /// Follows from the id alone, so a device has the same colour in every view and on every day.

@@ -23,8 +23,7 @@ QString ruleText(const BenchmarkRule& rule) {
 
 QString joined(QStringList parts, const char* separator) {
     parts.removeDuplicates();
-    parts.removeAll(QString());
-    return parts.join(separator);
+    return joinFilled(parts, separator);
 }
 
 Report::Table checksOf(const CaseList& list) {
@@ -118,8 +117,7 @@ void addMethod(Report& report, const Material& material, const CaseList& list) {
     };
     say([](const ReportCase& entry) { return !entry.measured->cold.empty(); },
         "Cold: after a warm-up, one pass through the experiment's steps at a time. The caches are flushed before each, "
-        "and the "
-        "time to launch it is kept out.");
+        "and the time to launch it is kept out.");
     say([](const ReportCase& entry) { return !entry.measured->batch.empty(); },
         "Batch: many passes back to back, with warm caches. A sample is a batch's time over its passes.");
     say([](const ReportCase& entry) { return !entry.measured->warm.empty() && entry.measured->cold.empty(); },
@@ -131,14 +129,12 @@ void addMethod(Report& report, const Material& material, const CaseList& list) {
     }
     say([](const ReportCase& entry) { return entry.time.samples > 0; },
         "A time is the median of the samples, none of which is discarded. Its 95% interval comes from their order, and "
-        "so "
-        "assumes no distribution. A case that failed has no time.");
+        "so assumes no distribution. A case that failed has no time.");
     say([](const ReportCase& entry) { return entry.ranked() && entry.measured->flops + entry.measured->bytes > 0; },
         "Speed is the operations or bytes that the experiment declares, over that time.");
     say([](const ReportCase& entry) { return entry.bottleneck().has_value(); },
         "Limit is the measured peak of which a case reaches the larger share, with that share; or the launch, where an "
-        "empty "
-        "kernel takes half of its time.");
+        "empty kernel takes half of its time.");
     for (const ReportCase& entry : list.cases()) {
         for (const Regime regime : {Regime::cold, Regime::batch}) {
             if (const std::string& note = entry.measured->measurement(regime).note; entry.ranked() && !note.empty()) {

@@ -6,6 +6,8 @@
 #include "../state/strings.hpp"
 #include "case_list.hpp"
 
+#include <lathe/experiment/experiment.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -182,15 +184,14 @@ std::vector<ChartFigure> distributionFigures(const CaseList& list) {
                 QStringList parts{list.experiments().size() > 1 ? toQt(entry->experiment().name) : QString(),
                                   groups.size() > 1 ? toQt(group.type) : QString(), group.seriesOf(*entry),
                                   group.sizeOf(*entry)};
-                parts.removeAll(QString());
+                const QString label = joinFilled(parts, ", ");
                 std::vector<bool> flagged(measurement.samples_ms.size());
                 for (const std::size_t sample : measurement.throttled) {
                     flagged.at(sample) = true;
                     anyFlagged = true;
                 }
-                rows.push_back({parts.isEmpty() ? entry->device : parts.join(", "),
-                                textOf(entry->time.median, Metric::time), measurement.samples_ms, std::move(flagged),
-                                colourOf(*entry), entry->index});
+                rows.push_back({label.isEmpty() ? entry->device : label, textOf(entry->time.median, Metric::time),
+                                measurement.samples_ms, std::move(flagged), colourOf(*entry), entry->index});
             }
         }
     }
@@ -225,10 +226,9 @@ std::vector<ChartFigure> rooflineFigures(const CaseList& list) {
                     const BenchmarkCase& measured = *entry->measured;
                     if (entry->device == first->device && measured.flops > 0 && measured.bytes > 0) {
                         QStringList parts{toQt(entry->experiment().name),
-                                          measured.variant == "default" ? "" : toQt(measured.variant),
+                                          measured.variant == default_variant ? "" : toQt(measured.variant),
                                           groups.size() > 1 ? toQt(group.type) : "", entry->origin};
-                        parts.removeAll(QString());
-                        marks.push_back({id, entry->workload(), parts.join(' ')});
+                        marks.push_back({id, entry->workload(), joinFilled(parts, " ")});
                     }
                 }
             }

@@ -95,8 +95,7 @@ QString ReportCase::implementations() const {
         names << toQt(step.implementation);
     }
     names.removeDuplicates();
-    names.removeAll(QString());
-    return names.join(", ");
+    return joinFilled(names, ", ");
 }
 
 Workload ReportCase::workload() const {
@@ -174,8 +173,7 @@ QString CaseGroup::seriesOf(const ReportCase& entry) const {
         }
     }
     parts << entry.settingText(except) << entry.origin;
-    parts.removeAll(QString());
-    return parts.join(", ");
+    return joinFilled(parts, ", ");
 }
 
 QString CaseGroup::sizeOf(const ReportCase& entry) const {

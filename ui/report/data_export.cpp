@@ -1,10 +1,12 @@
 #include "data_export.hpp"
 
 #include "../state/findings.hpp"
+#include "../state/strings.hpp"
 #include "sections.hpp"
 
 #include <lathe/base/csv_text.hpp>
 #include <lathe/base/error.hpp>
+#include <lathe/experiment/experiment.hpp>
 #include <lathe/experiment/tuning_files.hpp>
 
 #include <QDateTime>
@@ -115,13 +117,13 @@ Json rowsOf(const Material& material, const CaseList& list) {
 /// "gemm/tiled/n:1024/cuda:0".
 std::string googleName(const ReportCase& entry) {
     QStringList parts{QString::fromStdString(entry.experiment().name),
-                      entry.measured->variant == "default" ? "" : QString::fromStdString(entry.measured->variant)};
+                      entry.measured->variant == default_variant ? ""
+                                                                 : QString::fromStdString(entry.measured->variant)};
     for (const auto& [name, value] : entry.setting) {
         parts << QString::fromStdString(name) + ":" + QString::fromStdString(value);
     }
     parts << QString::fromStdString(entry.machine().hardware.id()) << entry.origin;
-    parts.removeAll(QString());
-    return parts.join('/').toStdString();
+    return joinFilled(parts, "/").toStdString();
 }
 
 } // namespace

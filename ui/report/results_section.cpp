@@ -6,6 +6,7 @@
 #include "sections.hpp"
 
 #include <lathe/base/units.hpp>
+#include <lathe/experiment/experiment.hpp>
 #include <lathe/experiment/explanation.hpp>
 
 #include <algorithm>
@@ -22,7 +23,7 @@ Report::Table tableOf(const CaseGroup& experiment) {
         return std::any_of(experiment.cases.begin(), experiment.cases.end(), holds);
     };
     const ReportCase& first = *experiment.cases.front();
-    const bool variants = any([](const ReportCase* entry) { return entry->measured->variant != "default"; });
+    const bool variants = any([](const ReportCase* entry) { return entry->measured->variant != default_variant; });
     const bool devices = any([&](const ReportCase* entry) { return entry->device != first.device; });
     const bool failures = any([](const ReportCase* entry) { return entry->outcome() != "Correct"; });
     const bool cold = any([](const ReportCase* entry) { return !entry->measured->cold.empty(); });

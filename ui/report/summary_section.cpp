@@ -1,4 +1,5 @@
 // The summary, and the comparison of results with each other.
+#include "../benchmarks/comparison_look.hpp"
 #include "../state/findings.hpp"
 #include "../state/strings.hpp"
 #include "sections.hpp"
@@ -73,12 +74,8 @@ bool comparable(const BenchmarkResult& before, const BenchmarkResult& after) {
 }
 
 Report::Table::Cell verdictCell(const CaseComparison& pair) {
-    const QString verdict = toQt(pair.verdict()).replace('_', ' ');
-    const Tone tone = verdict == "faster" || verdict == "fixed"         ? Tone::good
-                      : verdict == "slower" || verdict == "newly wrong" ? Tone::bad
-                      : verdict == "same"                               ? Tone::text
-                                                                        : Tone::muted;
-    return {verdict.left(1).toUpper() + verdict.mid(1) + (pair.note.empty() ? "" : ": " + toQt(pair.note)), tone};
+    return {verdictText(pair) + (pair.note.empty() ? "" : ": " + toQt(pair.note)),
+            pair.verdict() == "same" ? Tone::text : toneOf(pair)};
 }
 
 /// Judged as a comparison is, so that the two never disagree.

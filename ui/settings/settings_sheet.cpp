@@ -61,15 +61,13 @@ SettingsSheet::SettingsSheet(QWidget* window) : Sheet(window, {680, 550}), form_
     scroller->setWidgetResizable(true);
 
     QPushButton* defaults = makeButton(Tr::tr("Restore defaults"), "small");
-    QToolButton* closer = makeIconButton("close", Tr::tr("Close (Esc)"));
     QHBoxLayout* header = makeRow(nullptr, {18, 12, 10, 4});
     header->addWidget(makeLabel(Tr::tr("Settings"), "title"), 1);
     header->addWidget(defaults);
-    header->addWidget(closer);
+    header->addWidget(makeCloser());
     QVBoxLayout* layout = makeColumn(panel(), {6, 6, 6, 6});
     layout->addLayout(header);
     layout->addWidget(scroller, 1);
-    connect(closer, &QToolButton::clicked, this, &Sheet::dismiss);
     connect(defaults, &QPushButton::clicked, this, [] {
         storeSettings({});
         Theme::instance().apply(Appearance().dark, Appearance().percent);

@@ -57,7 +57,6 @@ Gallery::Gallery(QWidget* window, Runner& runner)
     scroller->setWidget(page);
     scroller->setWidgetResizable(true);
 
-    QToolButton* closer = makeIconButton("close", Tr::tr("Close (Esc)"));
     QHBoxLayout* header = makeRow(nullptr, {18, 12, 10, 14});
     header->addWidget(makeLabel(Tr::tr("Gallery"), "title"));
     header->addSpacing(16);
@@ -66,7 +65,7 @@ Gallery::Gallery(QWidget* window, Runner& runner)
     tabs->addTab(Tr::tr("Operations"));
     header->addWidget(tabs);
     header->addStretch();
-    header->addWidget(closer);
+    header->addWidget(makeCloser());
     QVBoxLayout* layout = makeColumn(panel(), {6, 6, 6, 6});
     layout->addLayout(header);
     pages_->addWidget(scroller);
@@ -80,7 +79,7 @@ Gallery::Gallery(QWidget* window, Runner& runner)
         emit opChosen(op);
     });
 
-    for (QAbstractButton* button : std::initializer_list<QAbstractButton*>{blank, browse, closer}) {
+    for (QAbstractButton* button : std::initializer_list<QAbstractButton*>{blank, browse}) {
         connect(button, &QAbstractButton::clicked, this, &Sheet::dismiss);
     }
     connect(blank, &QPushButton::clicked, this, &Gallery::blankChosen);

@@ -27,10 +27,8 @@ void NoticeBar::post(const Notice& notice) {
     emblem->setIcon(notice.alert ? themedIcon("warning", Tone::warning) : themedIcon("info", Tone::accent));
     emblem->setAttribute(Qt::WA_TransparentForMouseEvents);
     emblem->setFocusPolicy(Qt::NoFocus);
-    QLabel* text = makeLabel(notice.text);
-    text->setWordWrap(true);
+    QLabel* text = makeParagraph(notice.text);
     text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    text->setTextInteractionFlags(Qt::TextSelectableByMouse);
     row->addWidget(emblem);
     row->addWidget(text, 1);
     for (const Notice::Choice& choice : notice.choices) {

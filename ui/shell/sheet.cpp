@@ -3,6 +3,7 @@
 #include "../look/controls.hpp"
 #include "../look/tab_order.hpp"
 #include "../look/theme.hpp"
+#include "../state/strings.hpp"
 
 #include <QKeyEvent>
 #include <QPainter>
@@ -13,6 +14,12 @@ Sheet::Sheet(QWidget* window, QSize most) : QWidget(window), panel_(makeFrame("s
     panel_->setParent(this);
     window->installEventFilter(this);
     hide();
+}
+
+QToolButton* Sheet::makeCloser() {
+    QToolButton* closer = makeIconButton("close", Tr::tr("Close (Esc)"));
+    connect(closer, &QToolButton::clicked, this, &Sheet::dismiss);
+    return closer;
 }
 
 void Sheet::present() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <QPointer>
+#include <QToolButton>
 #include <QWidget>
 
 class QFrame;
@@ -18,6 +19,8 @@ public:
 
 protected:
     [[nodiscard]] QFrame* panel() const { return panel_; }
+    /// The button that dismisses it.
+    [[nodiscard]] QToolButton* makeCloser();
 
     bool eventFilter(QObject* watched, QEvent* event) override;
     /// Tab stays within the sheet.

@@ -16,13 +16,13 @@ StepSheet::StepSheet(QWidget* window, Runner& runner) : Sheet(window, {1040, 620
                                      Tr::tr("One that reads the last step's output"));
     QPushButton* file = makeCommand(Tr::tr("Kernel from a file…"), themedIcon("folder", Tone::accent),
                                     Tr::tr("Its arguments are guessed"));
-    QToolButton* closer = makeIconButton("close", Tr::tr("Close (Esc)"));
     QHBoxLayout* header = makeRow(nullptr, {18, 12, 10, 14});
     header->addWidget(makeLabel(Tr::tr("Add a step"), "title"), 1);
-    for (QAbstractButton* button : std::initializer_list<QAbstractButton*>{fresh, file, closer}) {
+    for (QAbstractButton* button : std::initializer_list<QAbstractButton*>{fresh, file}) {
         header->addWidget(button);
         connect(button, &QAbstractButton::clicked, this, &Sheet::dismiss);
     }
+    header->addWidget(makeCloser());
     QVBoxLayout* layout = makeColumn(panel(), {6, 6, 6, 6});
     layout->addLayout(header);
     layout->addWidget(ops, 1);

@@ -86,8 +86,7 @@ QString Findings::describe(std::size_t row) const {
     const auto time = timeOf(row);
     QStringList lines{QString("#%1  ").arg(row + 1) + toQt(time ? format_time(*time) : label(result.rows[row].status)),
                       toQt(result.describe(result.rows[row].point)), noteOn(row)};
-    lines.removeAll(QString());
-    return lines.join('\n');
+    return joinFilled(lines, "\n");
 }
 
 std::vector<std::size_t> Findings::byImportance() const {

@@ -132,6 +132,10 @@ bool Manuscript::untitled() const {
     return isInside(path, untitledDirectory());
 }
 
+fs::path Manuscript::nameFor(const fs::path& file) const {
+    return isInside(file, path.parent_path()) ? file.lexically_relative(path.parent_path()) : file;
+}
+
 bool Manuscript::savesInPlace() const {
     return !untitled() && !isInside(path, examplesDirectory()) && !isInside(path, shared_directory() / "lessons");
 }

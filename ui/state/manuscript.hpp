@@ -1,4 +1,4 @@
-// The texts of an open experiment, and how they are read from the disk and written to it. No Qt, no threads.
+// The texts of an open experiment, and how they are read from the disk and written to it. No threads.
 #pragma once
 
 #include <lathe/experiment/project.hpp>
@@ -35,6 +35,8 @@ struct Manuscript {
     [[nodiscard]] bool untitled() const;
     /// False for an example and for an untitled experiment, which only saveAs() can save.
     [[nodiscard]] bool savesInPlace() const;
+    /// How the experiment names a file: one within its folder moves along with it.
+    [[nodiscard]] std::filesystem::path nameFor(const std::filesystem::path& file) const;
 
     /// The modified files that another program has written since they were read.
     [[nodiscard]] std::vector<std::string> conflicts() const;

@@ -76,9 +76,7 @@ void Steps::addKernel() {
 }
 
 void Steps::addKernelFile(const std::filesystem::path& file) {
-    // A file within the experiment's folder moves along with it.
-    const auto relative = file.lexically_relative(workspace_.document().manuscript().path.parent_path());
-    const std::string source = relative.empty() || *relative.begin() == ".." ? file : relative;
+    const std::string source = workspace_.document().manuscript().nameFor(file);
     if (editable() && workspace_.editExperiment([&](const std::string& text) {
             return append_table(text, "step", {{"source", toml_string(source)}});
         })) {

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <QCoreApplication>
+#include <QStringList>
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace lathe::ui {
 
@@ -20,6 +23,24 @@ public:
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
 
+[[nodiscard]] inline QStringList toQtList(const std::vector<std::string>& texts) {
+    QStringList list;
+    for (const std::string& text : texts) {
+        list << toQt(text);
+    }
+    return list;
+}
+
+/// Joins the parts that are not empty.
+[[nodiscard]] inline QString joinFilled(QStringList parts, const QString& separator = "  ·  ") {
+    parts.removeAll(QString());
+    return parts.join(separator);
+}
+
+[[nodiscard]] inline QString capitalized(const QString& text) {
+    return text.left(1).toUpper() + text.mid(1);
+}
+
 /// The core's messages start in lower case and have no full stop. One that starts with a file's name keeps its case.
 [[nodiscard]] inline QString toSentence(std::string_view message) {
     QString text = toQt(message);
@@ -28,6 +49,11 @@ public:
         text[0] = text[0].toUpper();
     }
     return text.isEmpty() || text.endsWith('.') || text.endsWith('?') ? text : text + '.';
+}
+
+/// Like toSentence(), for text that never starts with a name.
+[[nodiscard]] inline QString sentenceOf(std::string_view text) {
+    return capitalized(toSentence(text));
 }
 
 } // namespace lathe::ui

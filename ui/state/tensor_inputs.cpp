@@ -122,9 +122,7 @@ void setInputValues(Workspace& workspace, const std::string& tensor, const HostT
 
 void setInputFile(Workspace& workspace, const std::string& tensor, const TensorSource& source, const TensorSpec& spec) {
     const Manuscript& manuscript = workspace.document().manuscript();
-    const std::filesystem::path relative = source.file.lexically_relative(manuscript.path.parent_path());
-    const bool beside = manuscript.savesInPlace() && !relative.empty() && *relative.begin() != "..";
-    const std::string file = beside ? relative : source.file;
+    const std::string file = manuscript.savesInPlace() ? manuscript.nameFor(source.file) : source.file;
     setFile(workspace, tensor, source.name.empty() ? file : file + ':' + source.name, source, spec);
 }
 

@@ -100,7 +100,6 @@ TuningRequest Tuning::request() const {
 
 void Tuning::onOpened() {
     stop();
-    tuner_.forget(searching);
     tuner_.cancel(loading);
     setRunning(false);
     space_ = {};

@@ -8,7 +8,7 @@
 namespace lathe::ui {
 namespace {
 
-std::array<QRgb, 256> blend(const std::vector<QRgb>& stops) {
+std::array<QRgb, 256> rampOf(const std::vector<QRgb>& stops) {
     std::array<QRgb, 256> colours{};
     for (std::size_t shade = 0; shade < colours.size(); ++shade) {
         const std::size_t place = shade * (stops.size() - 1);
@@ -42,9 +42,8 @@ std::vector<QRgb> stopsOf(Ramp ramp) {
 } // namespace
 
 ColourMap::ColourMap(Ramp ramp)
-    : values_(blend(stopsOf(ramp))),
-      wrong_(Theme::instance().dark() ? blend({0xe0453f, 0xff9a3c, 0xfff2a8}) : blend({0xff9a3c, 0xe0352f, 0x6b0a1e})) {
-}
+    : values_(rampOf(stopsOf(ramp))), wrong_(Theme::instance().dark() ? rampOf({0xe0453f, 0xff9a3c, 0xfff2a8})
+                                                                      : rampOf({0xff9a3c, 0xe0352f, 0x6b0a1e})) {}
 
 QRgb ColourMap::marked(Cell cell, int x, int y) const {
     switch (cell.mark) {

@@ -12,9 +12,7 @@
 namespace lathe::ui {
 
 QuestionPage::QuestionPage()
-    : title_(makeLabel({}, "title")), text_(makeLabel({}, "muted")), answers_(makeColumn(nullptr, {}, 8)) {
-    text_->setWordWrap(true);
-    text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    : title_(makeLabel({}, "title")), text_(makeParagraph({}, "muted")), answers_(makeColumn(nullptr, {}, 8)) {
     auto* card = new QWidget;
     card->setFixedWidth(scaled(460));
     QVBoxLayout* column = makeColumn(card, {}, 12);

@@ -101,6 +101,7 @@ void TensorWindow::addMenus() {
     add(looks, Tr::tr("Light or dark t&heme"), "Ctrl+T", [theme] { theme->apply(!theme->dark(), theme->percent()); });
     add(looks, Tr::tr("&Larger"), "Ctrl+=", [theme] { theme->apply(theme->dark(), theme->percent() + 10); });
     add(looks, Tr::tr("S&maller"), "Ctrl+-", [theme] { theme->apply(theme->dark(), theme->percent() - 10); });
+    add(looks, Tr::tr("&Normal size"), "Ctrl+0", [theme] { theme->apply(theme->dark(), 100); });
 }
 
 void TensorWindow::followDisk() {
@@ -253,8 +254,7 @@ void TensorWindow::showFile(const TensorFile& file) {
                                             : Tr::plural("%1 tensor(s)", entries.size()),
                         Tr::plural("%1 element(s)", elements), toQt(format_bytes(bytes)),
                         toQt(entries.size() == 1 ? entries.front().note : "")};
-    details.removeAll(QString());
-    details_->setText(details.join("  ·  "));
+    details_->setText(joinFilled(details));
     if (entries.empty()) {
         question_->say(Tr::tr("Nothing to show"), Tr::tr("The file holds no tensors."));
         showQuestion();

@@ -18,12 +18,6 @@ unsigned checksum(const std::string& name) {
 
 } // namespace
 
-QColor blend(const QColor& under, const QColor& over, float strength) {
-    const auto mix = [&](float a, float b) { return a + (b - a) * strength; };
-    return QColor::fromRgbF(mix(under.redF(), over.redF()), mix(under.greenF(), over.greenF()),
-                            mix(under.blueF(), over.blueF()));
-}
-
 QColor fillOf(const Timeline::Kind& kind) {
     const bool dark = Theme::instance().dark();
     const QColor panel = colour(Tone::panel);

@@ -11,9 +11,6 @@ namespace lathe::ui {
 /// A device's work has the device's colour, and the host's calls to it a paler one.
 [[nodiscard]] QColor fillOf(const Timeline::Kind& kind);
 [[nodiscard]] QColor colourOf(const Timeline::Group& group);
-/// `over`, laid on `under` at this strength.
-[[nodiscard]] QColor blend(const QColor& under, const QColor& over, float strength);
-
 /// On one line, short enough to draw, and without what every C++ kernel's name begins with.
 [[nodiscard]] QString shortName(const Timeline::Kind& kind);
 /// "Host", or the device's id.

@@ -240,8 +240,7 @@ void TimelinePage::showHeadline() {
     if (record && workspace_.stale() && !workspace_.runner().running()) {
         parts << Tr::tr("the experiment has changed since");
     }
-    parts.removeAll(QString());
-    remark_->setText(parts.join("  ·  "));
+    remark_->setText(joinFilled(parts));
     export_->setVisible(!file);
     export_->setEnabled(record && shown_);
     close_->setVisible(file);

@@ -87,12 +87,9 @@ QString stateOf(const Tuning& tuning) {
                   : tuning.recording() ? Tr::tr("the file was cut off")
                                        : Tr::tr("stopped"));
     }
-    for (const std::string& note : result.notes) {
-        parts << toQt(note);
-    }
+    parts << toQtList(result.notes);
     parts << toQt(result.device_name);
-    parts.removeAll(QString());
-    return parts.join("  ·  ");
+    return joinFilled(parts);
 }
 
 } // namespace

@@ -79,7 +79,7 @@ void SpacePanel::showCount() {
         countDetail_->setText(Tr::tr("Give a parameter more than one value."));
     } else {
         count_->setText((size->valid == 1 ? Tr::tr("%1 configuration") : Tr::tr("%1 configurations"))
-                            .arg(toSentence(to_string(*size)).chopped(1)));
+                            .arg(capitalized(toQt(to_string(*size)))));
         const QString before = toQt(to_string(tuning::SpaceSize{size->cartesian, size->cartesian}));
         const QString plan = size->valid <= 0 ? ""
                              : timed          ? Tr::tr("The search will go on for %1 s.").arg(settings.seconds)

@@ -114,10 +114,7 @@ void addRecording(std::vector<FormRow>& rows, Tuning& tuning) {
 
 /// Only where the chosen device has twins.
 void addDevices(std::vector<FormRow>& rows, Tuning& tuning) {
-    QStringList twins;
-    for (const std::string& id : tuning.twins()) {
-        twins << toQt(id);
-    }
+    const QStringList twins = toQtList(tuning.twins());
     if (twins.isEmpty() || tuning.recording()) {
         return;
     }
@@ -139,9 +136,7 @@ void addDevices(std::vector<FormRow>& rows, Tuning& tuning) {
 void addSearch(std::vector<FormRow>& rows, Workspace& workspace, Tuning& tuning) {
     const Tuning::Settings& settings = tuning.settings();
     FormField strategy{.id = "strategy", .caption = Tr::tr("strategy"), .kind = Kind::menu};
-    for (const std::string& name : tuning::strategy_names()) {
-        strategy.options << toQt(name);
-    }
+    strategy.options << toQtList(tuning::strategy_names());
     strategy.value = strategy.options[static_cast<int>(settings.search.strategy)];
     strategy.change = [&tuning](const std::string& name) {
         Tuning::Settings changed = tuning.settings();
