@@ -5,6 +5,10 @@ file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} worker/
 lathe_shared_files(kernels ${kernels} worker/peaks/probes.cpp)
 target_link_libraries(lathe-worker PRIVATE lathe-engine nlohmann_json::nlohmann_json fmt::fmt Threads::Threads)
 add_dependencies(lathe-worker lathe-modules)
+if(LATHE_SANITIZE MATCHES thread)
+  # g++ warns that the sanitizer does not follow fences. These are for kernels, which it does not see either.
+  target_compile_options(lathe-worker PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+endif()
 install(TARGETS lathe-worker RUNTIME DESTINATION bin)
 
 if(LATHE_WINDOW)

@@ -3,6 +3,7 @@
 
 #include "support/errors.hpp"
 #include "support/sandbox.hpp"
+#include "support/text.hpp"
 
 #include <lathe/base/directories.hpp>
 #include <lathe/base/files.hpp>
@@ -35,6 +36,7 @@ protected:
     void write(const std::string& name, std::string_view contents) const {
         write_file(scratch.path() / name, {contents});
     }
+    [[nodiscard]] std::string read(const std::string& name) const { return test::text_of(scratch.path() / name); }
     static std::string example(const std::string& name) {
         return shared_directory() / "examples" / name / (name + ".lathe.toml");
     }

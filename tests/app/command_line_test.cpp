@@ -1,4 +1,5 @@
 #include "command_line.hpp"
+#include "support/processes.hpp"
 
 #include <lathe/formats/tensor_file.hpp>
 
@@ -78,7 +79,7 @@ TEST_F(CommandLine, ExitStatusesFollowTheVerdict) {
     EXPECT_EQ(broken["diagnostics"][0]["file"], "sub/broken.cl");
     EXPECT_EQ(broken["diagnostics"][0]["line"], 2);
     EXPECT_EQ(lathe(0, {"compile", "sub/broken.cl", "--set", "TILE=4"})["status"], "compiled");
-    EXPECT_NE(lathe(0, {"compile", "sub/broken.cl", "-DTILE=4"})["assembly"], "");
+    EXPECT_NE(lathe(0, {"compile", "sub/broken.cl", "-DTILE=4"}).at("assembly"), "");
     write("loop.cpp", "extern \"C\" void k(volatile float* y) { for (;;) y[0] = 1; }");
     EXPECT_EQ(lathe(3, {"run", "loop.cpp", "--timeout", "0.2"})["status"], "timeout");
     EXPECT_CONTAINS(lathe(3, {"run", example("saxpy"), "--device", "opencl:99"})["message"].get<std::string>(),
@@ -129,7 +130,7 @@ TEST_F(CommandLine, ConvertsAWholeContainerOrNothing) {
     const json listed = lathe(0, {"tensor", test::test_file("fuzz/seeds/npz/stored.npz"), "--to", "m.safetensors"});
     ASSERT_EQ(listed["tensors"].size(), 2U);
     EXPECT_EQ(lathe(0, {"tensor", "m.safetensors"}), listed);
-    EXPECT_FALSE(lathe(0, {"tensor", "m.safetensors", "--list"})["tensors"][1].contains("min"));
+    EXPECT_FALSE(lathe(0, {"tensor", "m.safetensors", "--list"}).at("tensors").at(1).contains("min"));
     EXPECT_CONTAINS(text(2, {"tensor", "m.safetensors", "--to", "one.npy"}, ""), "name one as m.safetensors:NAME");
 
     const std::string pickled = test::test_file("fuzz/seeds/npz/deflated.npz");
@@ -190,9 +191,6 @@ TEST_F(CommandLine, InspectsAndEndsWithOneOnAnError) {
 class TuneCommand : public CommandLine {
 protected:
     static std::string fixture(const std::string& name) { return test::test_file("core/experiment/fixtures/" + name); }
-    [[nodiscard]] std::string read(const std::string& name) const {
-        return std::string(read_file(scratch.path() / name).text());
-    }
 };
 
 TEST_F(TuneCommand, TunesAT1FileOfEachDialect) {
@@ -234,23 +232,18 @@ extern "C" void k(int* y, int p) {
                           "y = { type = 'i32', shape = [] }\n[[step]]\nsource = 'k.cpp'\nargs = ['y', 'P']");
     const std::vector<std::string> arguments{"tune", "k.lathe.toml", "--strategy", "exhaustive", "--workers",
                                              "1",    "--timeout",    "100"};
-    const auto eventually = [](const auto& condition) {
-        for (int wait = 0; wait < 6000 && !condition(); ++wait) {
-            std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        }
-        return condition();
-    };
     for (const auto& [signal, trap] : {std::pair{SIGINT, "3"}, {SIGKILL, "5"}}) {
         write("trap", trap);
         write("caught", "");
         std::vector<std::string> command{install_directory() / "bin/lathe"};
         command.insert(command.end(), arguments.begin(), arguments.end());
         Process tuning(command, {.directory = scratch.path()});
-        ASSERT_TRUE(eventually([&] { return !read("caught").empty(); }));
+        ASSERT_TRUE(test::eventually([&] { return !read("caught").empty(); }));
         ::kill(tuning.id(), signal);
-        EXPECT_EQ(tuning.wait().code, signal == SIGINT ? 130 : 0);
+        const ExitStatus ended = tuning.wait();
+        EXPECT_TRUE(signal == SIGINT ? ended.code == 130 : ended.signal == SIGKILL);
         // A process that has ended has no program, even while it is a zombie.
-        EXPECT_TRUE(eventually([&] { return !std::filesystem::exists("/proc/" + read("caught") + "/exe"); }));
+        EXPECT_TRUE(test::eventually([&] { return !std::filesystem::exists("/proc/" + read("caught") + "/exe"); }));
     }
     write("trap", "");
     const json rows = lathe(0, arguments)["results"];

@@ -8,8 +8,7 @@ class LessonCommands : public CommandLine {
 protected:
     /// A right answer to the fixture, with one change.
     std::string answer(const std::string& from = "twice", const std::string& to = "twice") const {
-        std::string source(read_file(lesson + "/solution.cu").text());
-        return source.replace(source.find(from), from.size(), to);
+        return test::replaced(test::text_of(lesson + "/solution.cu"), from, to);
     }
 
     std::string lesson = test::test_file("core/lessons/fixtures/format-1");

@@ -29,7 +29,6 @@ protected:
     }
 
     [[nodiscard]] std::string at(const std::string& name) const { return scratch.path() / name; }
-    [[nodiscard]] std::string read(const std::string& name) const { return std::string(read_file(at(name)).text()); }
     void launch_through(const Words& words) { launcher.insert(launcher.end(), words.begin(), words.end()); }
 
     /// Both streams of `command` on the experiment.

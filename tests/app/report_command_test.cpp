@@ -15,9 +15,6 @@ protected:
             "1,2": {"a": 1, "b": 2, "time": 3.0}, "2,1": {"a": 2, "b": 1, "time": 1.5},
             "2,2": {"a": 2, "b": 2, "time": "CompilationFailedConfig"}}})");
     }
-    [[nodiscard]] std::string contents(const std::string& name) const {
-        return std::string(read_file(scratch.path() / name).text());
-    }
 };
 
 TEST_F(Reporting, WritesEveryFormatOfABenchmarkWithNoDisplay) {
@@ -33,15 +30,15 @@ TEST_F(Reporting, WritesEveryFormatOfABenchmarkWithNoDisplay) {
         lathe(0, {"report", "result.json", "cache.json", "--title", "Für heute", "--notes", "Why.", "--out", "r.html",
                   "--out", "r.PDF", "--out", "docs/r.md", "--out", "r.csv", "--out", "r.json"});
     for (const json& file : wrote.at("files")) {
-        EXPECT_GT(contents(file).size(), 100U) << file;
+        EXPECT_GT(read(file).size(), 100U) << file;
     }
     for (const char* part :
          {"<h1>Für heute</h1>", "<p>Why.</p>", "bandwidth against n", "Tuning of blur", "get_global_id(0)", "Driver"}) {
-        EXPECT_THAT(contents("r.html"), HasSubstr(part));
+        EXPECT_THAT(read("r.html"), HasSubstr(part));
     }
-    EXPECT_TRUE(contents("r.PDF").starts_with("%PDF"));
-    EXPECT_THAT(contents("docs/r-figures/figure-1.svg"), HasSubstr("<svg"));
-    const json rows = json::parse(contents("r.json")).at("rows");
+    EXPECT_TRUE(read("r.PDF").starts_with("%PDF"));
+    EXPECT_THAT(read("docs/r-figures/figure-1.svg"), HasSubstr("<svg"));
+    const json rows = json::parse(read("r.json")).at("rows");
     ASSERT_EQ(rows.size(), 6U);
     EXPECT_DOUBLE_EQ(rows[1].at("bytes_per_second"), 4 * 4096 * 1e3 / rows[1].at("median_ms").get<double>());
     EXPECT_EQ(rows[4].at("median_ms"), 1.5);
@@ -56,7 +53,7 @@ TEST_F(Reporting, TakesAThresholdWithOrWithoutItsPercentSign) {
 }
 
 TEST_F(Reporting, RefusesBadArgumentsBeforeItWritesAnything) {
-    const std::string before = contents("cache.json");
+    const std::string before = read("cache.json");
     write("other.json", "{}");
     const auto refusal = [this](std::vector<std::string> arguments) {
         arguments.insert(arguments.begin(), {"report", "cache.json", "--out", "r.html"});
@@ -70,7 +67,7 @@ TEST_F(Reporting, RefusesBadArgumentsBeforeItWritesAnything) {
     EXPECT_THAT(refusal({"other.json"}), HasSubstr("other.json: it is no result"));
     EXPECT_THAT(refusal({"absent.json"}), HasSubstr("absent.json"));
     EXPECT_FALSE(std::filesystem::exists(scratch.path() / "r.html"));
-    EXPECT_EQ(contents("cache.json"), before);
+    EXPECT_EQ(read("cache.json"), before);
 }
 
 } // namespace

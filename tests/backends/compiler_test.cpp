@@ -16,8 +16,8 @@ Diagnostic first_error(Compile&& compile) {
     try {
         static_cast<void>(compile());
     } catch (const CompileError& error) {
-        return *std::find_if(error.diagnostics().begin(), error.diagnostics().end(),
-                             [](const auto& d) { return d.severity == Severity::error; });
+        const auto found = std::ranges::find(error.diagnostics(), Severity::error, &Diagnostic::severity);
+        return found != error.diagnostics().end() ? *found : Diagnostic{.message = error.what()};
     }
     return {.message = "it compiled"};
 }

@@ -193,7 +193,7 @@ TEST_P(KnobValues, PacksAndSmallGroupsConform) {
     expect_conformance(find_op("layer_norm"), {{"GROUP", 64}, {"PER_ITEM", 8}, {"PACKED", 1}});
 }
 
-/// Each value of each knob at least once: the first of them all together, then the second, and so on.
+/// Each knob's values after the usual one, which the conformance suite covers.
 TEST_P(KnobValues, DISABLED_SlowAllConform) {
     for (const Op* op : all_ops()) {
         if (!op->workloads) {

@@ -70,7 +70,7 @@ TEST(PortableKernels, CompileForCudaAndStayInRegisters) {
             }
         }
     }
-    EXPECT_GE(kernels, 2 * 12U);
+    EXPECT_GE(kernels, 2 * 60U);
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-// conv, the pools, lrn and the recurrent networks: answers worked out on paper, the typed functions, and refusals.
+// conv, the pools, lrn and the recurrent networks: known answers, the typed functions, and refusals.
 #include "support/devices.hpp"
 #include "support/errors.hpp"
 #include "tensors.hpp"

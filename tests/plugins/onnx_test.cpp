@@ -1,5 +1,6 @@
 // The cases of ONNX's backend test suite, from Debian's libonnx-testdata, whose graphs consist of Lathe's ops.
 #include "support/devices.hpp"
+#include "support/text.hpp"
 #include "tensors.hpp"
 
 #include <lathe/base/error.hpp>
@@ -61,7 +62,7 @@ bool is_obsolete(const std::string& op, const std::string& attribute) {
 template <typename Message>
 Message read_message(const fs::path& file) {
     Message message;
-    EXPECT_TRUE(message.ParseFromString(std::string(read_file(file).text()))) << file;
+    EXPECT_TRUE(message.ParseFromString(test::text_of(file))) << file;
     return message;
 }
 

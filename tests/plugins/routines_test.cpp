@@ -1,4 +1,4 @@
-// Answers worked out by hand for the BLAS routines, through their typed functions, and the calls that ops refuse.
+// Known answers for the BLAS routines, through their typed functions, and the calls that ops refuse.
 #include "support/devices.hpp"
 #include "support/errors.hpp"
 #include "tensors.hpp"

@@ -1,5 +1,7 @@
 // Work that is spread over the jobs of a real one-node Slurm on loopback. Its two PoCL devices stand for two GPUs.
 #include "app/command_line.hpp"
+#include "support/processes.hpp"
+#include "support/text.hpp"
 #include "sweep.hpp"
 
 #include <pwd.h>
@@ -77,7 +79,6 @@ PartitionName=all Nodes=node1 Default=YES State=UP
 
     /// The state of each job that has not ended, one to a line.
     static std::string jobs() { return run_program({"squeue", "-h", "-o", "%T"}).text; }
-    static void kill_workers() { test::kill_all(test::workers_caching_in(environment("XDG_CACHE_HOME"))); }
     static void cancel_jobs() { static_cast<void>(run_program({"scancel", "--name=lathe", "--state=RUNNING"})); }
 
     /// Starts the command, waits for it to print `part`, and interrupts it.
@@ -86,7 +87,7 @@ PartitionName=all Nodes=node1 Default=YES State=UP
         const Descriptor said(
             ::open((scratch.path() / "said").c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
         Process process(command, {.output = said.get(), .errors = said.get(), .directory = scratch.path()});
-        const auto text_so_far = [&] { return std::string(read_file(scratch.path() / "said").text()); };
+        const auto text_so_far = [&] { return test::text_of(scratch.path() / "said"); };
         ASSERT_TRUE(test::eventually([&] { return text_so_far().find(part) != std::string::npos; })) << text_so_far();
         ::kill(process.id(), SIGINT);
         EXPECT_EQ(process.wait().code, 128 + SIGINT) << text_so_far();
@@ -109,7 +110,7 @@ private:
             ::open((scratch.path() / "log").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
         daemons_.emplace_back(command, ProcessOptions{.output = file.get(), .errors = file.get(), .own_group = true});
     }
-    [[nodiscard]] std::string log() const { return std::string(read_file(scratch.path() / "log").text()); }
+    [[nodiscard]] std::string log() const { return test::text_of(scratch.path() / "log"); }
 
     test::ReservedPort controller_;
     test::ReservedPort node_;
@@ -117,7 +118,7 @@ private:
 };
 
 TEST_F(DISABLED_SlowSlurm, AKilledWorkerIsReplacedWithinItsJob) {
-    const TuningResult result = test::tune_with_loss(request, kill_workers);
+    const TuningResult result = test::tune_with_loss(request, test::kill_own_workers);
     EXPECT_EQ(test::correct_rows(result), 16);
     EXPECT_TRUE(result.confirmed);
     EXPECT_CONTAINS(test::joined(result.notes), "handed out again");
@@ -134,7 +135,7 @@ TEST_F(DISABLED_SlowSlurm, ACancelledJobIsSubmittedAgain) {
 }
 
 TEST_F(DISABLED_SlowSlurm, ABenchmarkOutlivesKilledWorkersAndCancelledJobs) {
-    for (const auto harm : {kill_workers, cancel_jobs}) {
+    for (const auto harm : {test::kill_own_workers, cancel_jobs}) {
         EXPECT_CONTAINS(test::bench_with_loss(8, "opencl", request.spread, harm).cases.back().ran_on, "node1/opencl:0");
     }
     write_sweep(2);

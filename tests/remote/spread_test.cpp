@@ -1,5 +1,6 @@
 // Work that is spread over several devices of this machine. Two of PoCL's stand for two GPUs.
 #include "support/errors.hpp"
+#include "support/processes.hpp"
 #include "sweep.hpp"
 
 #include <set>
@@ -12,14 +13,12 @@ protected:
     void SetUp() override { ::setenv("POCL_DEVICES", "pthread pthread basic", 1); }
     void TearDown() override { ::unsetenv("POCL_DEVICES"); }
 
-    static void kill_workers() { test::kill_all(test::workers_caching_in(environment("XDG_CACHE_HOME"))); }
-
     /// PoCL lists the basic one first.
     TuningRequest request{.project = test::sweep_project(10), .choices = {"opencl:1"}, .spread = {.twins = true}};
 };
 
 TEST_F(Spreading, AKilledWorkersConfigurationIsHandedOutAgain) {
-    const TuningResult result = test::tune_with_loss(request, kill_workers);
+    const TuningResult result = test::tune_with_loss(request, test::kill_own_workers);
     EXPECT_EQ(test::correct_rows(result), 10);
     EXPECT_TRUE(result.confirmed);
     const std::string notes = test::joined(result.notes);
@@ -29,7 +28,7 @@ TEST_F(Spreading, AKilledWorkersConfigurationIsHandedOutAgain) {
 }
 
 TEST_F(Spreading, ABenchmarksCasesAreSharedAmongLikeDevicesOnly) {
-    const BenchmarkResult result = test::bench_with_loss(10, "opencl:1", {.twins = true}, kill_workers);
+    const BenchmarkResult result = test::bench_with_loss(10, "opencl:1", {.twins = true}, test::kill_own_workers);
     std::set<std::string> used;
     for (const BenchmarkCase& measured : result.cases) {
         used.insert(measured.ran_on.substr(measured.ran_on.find(' ') + 1));
@@ -40,12 +39,15 @@ TEST_F(Spreading, ABenchmarksCasesAreSharedAmongLikeDevicesOnly) {
 
 TEST_F(Spreading, AFinalWhoseWorkerIsKilledBeginsAgain) {
     request.project = test::sweep_project(2);
-    const auto in_the_final = [killed = false](const TuningProgress& progress) mutable {
+    bool killed = false;
+    const auto in_the_final = [&](const TuningProgress& progress) {
         if (progress.stage == TuningProgress::Stage::final && !std::exchange(killed, true)) {
-            kill_workers();
+            EXPECT_FALSE(test::own_workers().empty());
+            test::kill_own_workers();
         }
     };
     const TuningResult result = tune(request, {.on_progress = in_the_final});
+    EXPECT_TRUE(killed);
     EXPECT_EQ(test::correct_rows(result), 2);
     EXPECT_TRUE(result.confirmed);
 }

@@ -87,6 +87,7 @@ TEST_F(Ssh, AWorkerThatDiesWhileIdleDoesNotCostTheConnection) {
     const RunRequest request{small_project(right_body), {"box/native"}};
     ASSERT_EQ(engine.run(request).status, Status::correct);
     const std::size_t before = host->logins();
+    ASSERT_FALSE(host->workers().empty());
     test::kill_all(host->workers());
     std::this_thread::sleep_for(500ms); // For the relay's news of it to arrive.
     EXPECT_EQ(engine.run(request).status, Status::correct);
@@ -94,7 +95,10 @@ TEST_F(Ssh, AWorkerThatDiesWhileIdleDoesNotCostTheConnection) {
 }
 
 TEST_F(Ssh, ADroppedConnectionIsNotTheKernelsFault) {
-    const lathe::Run run = run_harmed([&] { host->drop_connections(); });
+    const lathe::Run run = run_harmed([&] {
+        EXPECT_FALSE(host->workers().empty());
+        host->drop_connections();
+    });
     EXPECT_CONTAINS(run.message, "the connection to box was lost");
     EXPECT_TRUE(run.unavailable);
     EXPECT_EQ(exit_status(run), 3);
@@ -150,7 +154,7 @@ TEST_F(Ssh, ALoginScriptThatPrintsIsSkippedAndNamed) {
     EXPECT_EQ(choose_hardware(report.hardware, "box/opencl:1").id(), "box/opencl:1");
     EXPECT_CONTAINS(report.warning, "prints \"Welcome to the LTH lab\"");
     host->on_login("yes | head -c 100000");
-    EXPECT_REFUSED(ask_host("box"), "box");
+    EXPECT_REFUSED(ask_host("box"), "printed more than 64 KiB");
 }
 
 TEST_F(Ssh, TheCommandLineCopiesTheWorkerAndUsesIt) {
@@ -181,7 +185,7 @@ TEST_F(Ssh, TheCommandLineCopiesTheWorkerAndUsesIt) {
                     "the worker on box is of another build");
     EXPECT_EQ(lathe(0, {"hosts"})["hosts"][0]["state"], "other_version");
     text(0, {"hosts", "remove", "box"});
-    EXPECT_TRUE(lathe(0, {"hosts"})["hosts"].empty());
+    EXPECT_TRUE(lathe(0, {"hosts"}).at("hosts").empty());
     EXPECT_CONTAINS(text(2, {"devices", "--host=-v"}, "2>&1"), "is no host");
     EXPECT_CONTAINS(text(2, {"devices", "--host", "box", "--device", "twin/native"}, "2>&1"), "is not on --host box");
 }

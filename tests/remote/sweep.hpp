@@ -35,10 +35,6 @@ equals = "2 * x"
                       "    y[get_global_id(0)] = 2 * x[get_global_id(0)];\n}\n"}}};
 }
 
-inline void kill_all(const std::vector<int>& processes) {
-    std::ranges::for_each(processes, [](int id) { ::kill(id, SIGKILL); });
-}
-
 inline std::string joined(const std::vector<std::string>& sentences) {
     std::string text;
     for (const std::string& sentence : sentences) {

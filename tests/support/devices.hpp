@@ -10,7 +10,7 @@
 
 namespace lathe::test {
 
-/// `kind` is "native", "pocl" (OpenCL on the CPU), "cuda" or "opencl_gpu".
+/// `kind` is "native", "pocl" (OpenCL on the CPU), "emulator", "cuda" or "opencl_gpu".
 inline std::optional<Hardware> hardware_of_kind(const std::string& kind) {
     const bool opencl = kind == "pocl" || kind == "opencl_gpu";
     for (const Hardware& hardware : list_hardware({opencl ? "opencl" : kind}).devices) {

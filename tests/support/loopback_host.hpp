@@ -1,6 +1,8 @@
 // A real sshd on 127.0.0.1, with keys, a configuration and a home of its own.
 #pragma once
 
+#include "processes.hpp"
+
 #include <lathe/base/directories.hpp>
 #include <lathe/base/error.hpp>
 #include <lathe/base/process.hpp>
@@ -44,33 +46,6 @@ private:
     Descriptor socket_;
     sockaddr_in address_{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
 };
-
-/// Gives up after a minute.
-template <typename Condition>
-bool eventually(const Condition& holds) {
-    for (int round = 0; round < 3000 && !holds(); ++round) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    }
-    return holds();
-}
-
-/// The workers, without their relays, that keep their caches in `folder`. So they are this test's own.
-inline std::vector<int> workers_caching_in(const std::filesystem::path& folder) {
-    std::vector<int> ids;
-    for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-        std::string name;
-        std::ifstream(entry.path() / "comm") >> name;
-        int marks = 0;
-        std::ifstream variables(entry.path() / "environ");
-        for (std::string line; name == "lathe-worker" && std::getline(variables, line, '\0');) {
-            marks += line == "XDG_CACHE_HOME=" + folder.string() || line.starts_with("LATHE_WORKER_SCRATCH=") ? 1 : 0;
-        }
-        if (marks == 2) {
-            ids.push_back(std::stoi(entry.path().filename()));
-        }
-    }
-    return ids;
-}
 
 /// While it lives, Lathe's ssh knows these names, and takes every other name to a closed port:
 ///   box, twin   this sshd

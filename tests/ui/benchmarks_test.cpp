@@ -43,12 +43,12 @@ private slots:
         Benchmarks& benchmarks = *user.window().findChild<Benchmarks*>();
         user.press("Ctrl+Shift+R");
         user.find<QLineEdit>("sweep n").setText("1, oops");
-        Driver::waitFor([&] { return user.says("unknown name 'oops'"); }, "the mistake");
+        user.waitToSay("unknown name 'oops'");
         QVERIFY(!user.find<QPushButton>("Start").isEnabled());
         user.find<QLineEdit>("sweep n").setText("1, 2");
-        Driver::waitFor([&] { return user.says("4 cases"); }, "the count");
+        user.waitToSay("4 cases");
         user.click("variant other");
-        Driver::waitFor([&] { return user.says("2 cases"); }, "the count without the variant");
+        user.waitToSay("2 cases");
         user.click("Start");
         Driver::waitFor([&] { return benchmarks.doing().startsWith("Case 2 of 2, about"); }, "the second case");
         user.press("Shift+F5");
@@ -103,7 +103,7 @@ private slots:
         COMPARE_STATUS(user.run(), Status::wrong);
 
         user.click("Compare");
-        Driver::waitFor([&] { return user.says("Newly wrong"); }, "the comparison");
+        user.waitToSay("Newly wrong");
         const QString diff = user.find<QPlainTextEdit>("diff").toPlainText();
         QVERIFY2(diff.startsWith("In k.cpp") && diff.contains("-    y[0] = n;\n+    y[0] = -n;"), qPrintable(diff));
         auto& history = user.find<ChartView>("history");

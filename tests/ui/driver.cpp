@@ -58,6 +58,10 @@ bool Driver::says(const QString& text) {
                        [&](const QLabel* label) { return label->isVisible() && label->text().contains(text); });
 }
 
+void Driver::waitToSay(const QString& text) {
+    waitFor([&] { return says(text); }, qPrintable(text));
+}
+
 void Driver::waitFor(const std::function<bool()>& condition, const char* what) {
     constexpr int patience = 120'000;
     if (!QTest::qWaitFor(condition, patience)) {

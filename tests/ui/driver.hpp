@@ -34,6 +34,7 @@ public:
     }
     /// Whether a label on show contains `text`.
     [[nodiscard]] bool says(const QString& text);
+    void waitToSay(const QString& text);
 
     static void waitFor(const std::function<bool()>& condition, const char* what);
     /// Waits until nothing is being read, compiled, run or drawn.

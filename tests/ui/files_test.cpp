@@ -175,7 +175,7 @@ private slots:
 
         user.edit("= 8", "= 9");
         write_file(file_, {kernelWith("10")});
-        Driver::waitFor([&] { return user.says("k.cl changed on the disk"); }, "the notice");
+        user.waitToSay("k.cl changed on the disk");
         QCOMPARE(user.editor().contents(), kernelWith("9"));
         user.press("Ctrl+S");
         user.settle();

@@ -44,10 +44,6 @@ void addHost(Driver& user, const QString& name) {
     user.fill("host", name);
 }
 
-void waitToSay(Driver& user, const char* text) {
-    Driver::waitFor([&] { return user.says(text); }, text);
-}
-
 } // namespace
 
 class HostsTest : public QObject {
@@ -69,12 +65,12 @@ private slots:
             Driver user(file);
             user.settle();
             addHost(user, "two words");
-            waitToSay(user, "is no host");
+            user.waitToSay("is no host");
             addHost(user, "box");
-            waitToSay(user, "Lathe's worker is not on box.");
+            user.waitToSay("Lathe's worker is not on box.");
             user.click("Copy Lathe's worker there");
             user.click("box/opencl:1");
-            waitToSay(user, "box · OpenCL on ");
+            user.waitToSay("box · OpenCL on ");
         }
         Driver user(file);
         user.choose("Device", "box · OpenCL 1");
@@ -112,7 +108,7 @@ private slots:
         COMPARE_STATUS(user.run(), Status::correct);
         QVERIFY(user.workspace().shown()->tensors.at(1).value);
         QVERIFY(!user.workspace().shown()->tensors.at(0).value);
-        waitToSay(user, "of this run's tensors stayed on box");
+        user.waitToSay("of this run's tensors stayed on box");
         user.click("Fetch them");
         user.settle();
         QVERIFY(user.workspace().shown()->tensors.at(0).value);
@@ -123,14 +119,14 @@ private slots:
         Driver user(writeDoubler(folder, "1024"));
         addHost(user, "mute");
         addHost(user, "closed");
-        waitToSay(user, "Connection refused");
+        user.waitToSay("Connection refused");
         COMPARE_STATUS(user.run(), Status::correct);
         QVERIFY(hostsOf(user).named("mute").busy);
 
         host_->link_worker();
         host_->on_login("exit 1");
         addHost(user, "box");
-        waitToSay(user, "did not start");
+        user.waitToSay("did not start");
         host_->on_login("");
         user.click("reconnect box");
         user.click("box/native:0");

@@ -96,7 +96,7 @@ private slots:
         Driver user(examplesDirectory() / "gemm" / "gemm.lathe.toml");
         user.settle();
         user.press("Ctrl+R");
-        Driver::waitFor([&] { return user.says("…"); }, "the run to start");
+        user.waitToSay("…");
         user.press("Shift+F5");
         user.settle();
         QCOMPARE(user.window().width(), 1366);

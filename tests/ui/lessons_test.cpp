@@ -53,16 +53,16 @@ private slots:
             QCOMPARE(user.window().size(), QSize(1366, 768));
 
             check(user);
-            Driver::waitFor([&] { return user.says("Every block has a thread 0."); }, "the advice");
+            user.waitToSay("Every block has a thread 0.");
             QVERIFY(user.says("0 of 3 met"));
             user.click("Hint");
-            Driver::waitFor([&] { return user.says("HINT 1 OF 3"); }, "a hint");
+            user.waitToSay("HINT 1 OF 3");
             QVERIFY(!user.says("HINT 2 OF 3"));
 
             user.edit("= threadIdx.x", "= threadIdx.x + 128 * blockIdx.x");
             QVERIFY(user.says("Edited since the check"));
             user.run();
-            Driver::waitFor([&] { return user.says("All met"); }, "the check that follows a run");
+            user.waitToSay("All met");
             user.click("Next lesson");
             waitForLesson(user, "bounds.cu");
         }
@@ -93,7 +93,7 @@ private slots:
         waitForLesson(user, "map.cu");
         user.click("OpenCL");
         waitForLesson(user, "map.cl");
-        Driver::waitFor([&] { return user.says("get_group_id(0)"); }, "OpenCL's text");
+        user.waitToSay("get_group_id(0)");
         user.click("CUDA");
         waitForLesson(user, "map.cu");
         QVERIFY(user.editor().text().contains("mine"));
@@ -109,7 +109,7 @@ private slots:
     void aTeachersLessonOpensAndIsGradedByItsOwnExperiment() {
         Driver user(test_file("core/lessons/fixtures/format-1/lesson.toml"));
         waitForLesson(user, "format-1.cu");
-        Driver::waitFor([&] { return user.says("&lt;b&gt;one&lt;/b&gt;"); }, "HTML as text");
+        user.waitToSay("&lt;b&gt;one&lt;/b&gt;");
 
         user.edit("BLOCK 32", "BLOCK 64");
         QCOMPARE(user.workspace().choices().values.at("BLOCK"), std::string("64"));
@@ -123,7 +123,7 @@ private slots:
         QCOMPARE(courseOf(user).grade()->score().met, std::size_t{0});
 
         user.press("Ctrl+N");
-        Driver::waitFor([&] { return user.says("CUDA 0 of 2"); }, "the teacher's lesson in the gallery");
+        user.waitToSay("CUDA 0 of 2");
         user.click("Blank kernel");
         Driver::waitFor([&] { return !user.says("GOALS"); }, "the column to go");
     }
@@ -132,7 +132,7 @@ private slots:
         const ScratchDirectory folder;
         write_file(folder.path() / "lesson.toml", {"format = 1\ntitel = 'x'\n"});
         Driver user(folder.path());
-        Driver::waitFor([&] { return user.says("lesson.toml:2: unknown key 'titel'"); }, "the notice");
+        user.waitToSay("lesson.toml:2: unknown key 'titel'");
     }
 };
 

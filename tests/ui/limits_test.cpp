@@ -96,7 +96,7 @@ private slots:
         user.settle();
         shoot(user, "devices-unmeasured");
         user.click("Measure peaks");
-        Driver::waitFor([&] { return user.says("Measuring native:0: Memory"); }, "progress");
+        user.waitToSay("Measuring native:0: Memory");
         user.click("stop measuring");
         user.settle();
         QVERIFY(!user.workspace().runner().measuring());

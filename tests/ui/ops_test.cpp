@@ -198,11 +198,10 @@ private slots:
         user.settle();
         user.edit("#include \"packs.h\"", "#include \"packs.h\"\n#define store_pack(to, size, pack)");
         user.click("Adopt");
-        Driver::waitFor([&] { return user.says("The kernels were not adopted. scal/adopted/f32 failed"); },
-                        "a refusal");
+        user.waitToSay("The kernels were not adopted. scal/adopted/f32 failed");
         user.edit("#define store_pack(to, size, pack)", "// mine");
         user.click("Adopt");
-        Driver::waitFor([&] { return user.says("scal on opencl:0 now runs on these kernels"); }, "the adoption");
+        user.waitToSay("scal on opencl:0 now runs on these kernels");
 
         const QAbstractItemModel& choices = showOpTuning(user, "opencl", "scal");
         Driver::waitFor([&] { return choices.rowCount() == 1; }, "the adopted op");
@@ -214,7 +213,7 @@ private slots:
         Driver user;
         const QAbstractItemModel& choices = showOpTuning(user, "native", "gemv");
         user.click("Tune for this device");
-        Driver::waitFor([&] { return user.says("There is nothing to choose"); }, "the news");
+        user.waitToSay("There is nothing to choose");
         user.choose("tuned ops", "conv");
         user.click("Tune for this device");
         user.settle();

@@ -1,6 +1,7 @@
 // Reports: what they say, how each format holds it, and the Report mode.
 #include "driver.hpp"
 #include "suites.hpp"
+#include "support/text.hpp"
 
 #include <lathe/base/directories.hpp>
 #include <lathe/base/files.hpp>
@@ -102,7 +103,7 @@ QStringList linesOf(const Page& page) {
 
 QString written(const Material& material, const std::filesystem::path& file, const QString& format = {}) {
     writeReport(material, file, chooseFormat(file, format));
-    return QString::fromStdString(std::string(read_file(file).text()));
+    return QString::fromStdString(text_of(file));
 }
 
 bool previewSays(Driver& user, const QString& text) {
@@ -363,7 +364,7 @@ private slots:
         Driver::waitFor([&] { return previewSays(user, "6 cases of Copy"); }, "the report");
         QVERIFY(user.window().report().isVisible());
         user.window().open(folder.path() / "cut.json");
-        Driver::waitFor([&] { return user.says("cut.json: "); }, "the refusal");
+        user.waitToSay("cut.json: ");
         user.settle();
         QVERIFY(previewSays(user, "6 cases of Copy"));
     }

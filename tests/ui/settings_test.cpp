@@ -69,7 +69,7 @@ private slots:
     void nonsenseInTheFileGivesWayToTheDefaults() {
         storePreference("code_pixels", "huge");
         storePreference("tab_width", -3);
-        storePreference("timeout", 60.0); // As earlier versions wrote it.
+        storePreference("timeout", 60.0); // A whole number that is stored as a real one.
         QCOMPARE(loadSettings().codePixels, 13);
         QCOMPARE(loadSettings().tabWidth, 4);
         QCOMPARE(loadSettings().timeoutSeconds, 60);

@@ -147,7 +147,7 @@ private slots:
         QVERIFY(user.says("Run the experiment first"));
         user.run();
         user.window().errands().exportProgram(folder.path() / "program");
-        Driver::waitFor([&] { return user.says(folder.path().c_str()); }, "the export");
+        user.waitToSay(folder.path().c_str());
         QVERIFY(std::filesystem::exists(folder.path() / "program" / "main.cpp"));
     }
 

@@ -183,7 +183,7 @@ private slots:
         write_file(pathOf("dump.bin"), {"head", tensorOf({4}, {3, 2, 1, 0}).bytes().text()});
         drop(user.find<QLineEdit>("tensors.x.shape"), pathOf("dump.bin"));
         user.click("Read");
-        Driver::waitFor([&] { return user.says("takes 16 bytes"); }, "the refusal");
+        user.waitToSay("takes 16 bytes");
         user.find<QLineEdit>("Offset").setText("4");
         user.click("Read");
         waitForText(user, "dump.bin");
@@ -196,7 +196,7 @@ private slots:
         user.settle();
         write_file(pathOf("gr\xFCn.cl"), {"kernel void k() {}"});
         drop(user.window(), pathOf("gr\xFCn.cl"));
-        Driver::waitFor([&] { return user.says("is not UTF-8; rename the file"); }, "the kernel's refusal");
+        user.waitToSay("is not UTF-8; rename the file");
 
         write_tensor(pathOf("gr\xFCn.npy"), tensorOf({4}, {1, 2, 3, 4}));
         drop(user.find<QLineEdit>("tensors.x.fill"), pathOf("gr\xFCn.npy"));

@@ -1,6 +1,7 @@
 // The Tune mode, on a kernel whose time follows its parameters.
 #include "driver.hpp"
 #include "suites.hpp"
+#include "support/text.hpp"
 
 #include <lathe/base/files.hpp>
 #include <lathe/ui/bench/bench_page.hpp>
@@ -60,7 +61,7 @@ std::string saveAs(Driver& user, const std::filesystem::path& file) {
     emit dialog.fileSelected(file.c_str());
     dialog.close();
     user.settle();
-    return std::string(read_file(file).text());
+    return text_of(file);
 }
 
 } // namespace
@@ -225,7 +226,7 @@ private slots:
         }
         write_file(folder.path() / "cache.json", {cache.toStdString()});
         Driver user(folder.path() / "cache.json");
-        Driver::waitFor([&] { return user.says("20 recorded"); }, "the recording");
+        user.waitToSay("20 recorded");
         QVERIFY(user.says("a=1  b=2") && user.says("1 failed") && user.says("cut off"));
         QCOMPARE(user.window().tuning().findings()->byImportance().front(), 0U);
         user.fill("budget", "6");
@@ -262,7 +263,7 @@ private slots:
         Driver user;
         user.settle();
         user.window().open(folder.path() / "twice.json");
-        Driver::waitFor([&] { return user.says("2 configurations"); }, "the problem");
+        user.waitToSay("2 configurations");
         QCOMPARE(user.document().manuscript().files.size(), 2U);
         user.click("start");
         user.settle();

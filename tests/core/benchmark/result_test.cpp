@@ -2,6 +2,7 @@
 #include "../engine/small_project.hpp"
 #include "support/errors.hpp"
 #include "support/sandbox.hpp"
+#include "support/text.hpp"
 
 #include <lathe/benchmark/plan.hpp>
 #include <lathe/benchmark/store.hpp>
@@ -33,12 +34,10 @@ std::vector<std::string> names_in(const BenchmarkResult& plan) {
 }
 
 std::string fixture() {
-    return std::string(read_file(test::test_file("core/benchmark/fixtures/format-1.json")).text());
+    return test::text_of(test::test_file("core/benchmark/fixtures/format-1.json"));
 }
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-    return text.replace(text.find(from), from.size(), to);
-}
+using test::replaced;
 
 TEST(Plan, SweepsEveryVariantOnTheBestDevice) {
     const BenchmarkResult plan = plan_benchmark({.projects = {swept_project()}}, machine);
@@ -128,8 +127,7 @@ TEST(ResultFile, FormatOneIsRead) {
     EXPECT_EQ(result.cases[1].state, CaseState::skipped);
     EXPECT_EQ(result.devices.at(0).hardware.id(), "native:0");
     EXPECT_CONTAINS(result.experiments.at(0).sources.at("saxpy.cpp"), "a * x[i] + y[i]");
-    EXPECT_EQ(encode_benchmark(decode_benchmark("\xEF\xBB\xBF" + replaced(fixture(), "\n", "\r\n"))),
-              encode_benchmark(result));
+    EXPECT_EQ(encode_benchmark(decode_benchmark(test::as_windows_saves(fixture()))), encode_benchmark(result));
 }
 
 TEST(ResultFile, DamageAndNewerFormatsAreRefused) {

@@ -10,9 +10,3 @@ lathe_test(engine
 if(CUDAToolkit_FOUND)
   target_include_directories(test-engine SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}) # For cuda_occupancy.h.
 endif()
-if(LATHE_SANITIZE MATCHES thread)
-  # g++ warns that the sanitizer does not follow fences. These two have them for kernels, which it does not see either.
-  foreach(target backend-emulator lathe-worker)
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
-  endforeach()
-endif()

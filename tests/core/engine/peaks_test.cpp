@@ -3,6 +3,7 @@
 #include "support/devices.hpp"
 #include "support/errors.hpp"
 #include "support/sandbox.hpp"
+#include "support/text.hpp"
 
 #include <lathe/base/directories.hpp>
 #include <lathe/engine/peak_measurement.hpp>
@@ -14,7 +15,7 @@ namespace lathe {
 namespace {
 
 std::string fixture() {
-    return std::string(read_file(test::test_file("core/engine/fixtures/peaks-format-1.json")).text());
+    return test::text_of(test::test_file("core/engine/fixtures/peaks-format-1.json"));
 }
 
 Hardware gpu() {

@@ -1,9 +1,10 @@
 // Many mixed runs through one engine, with workers killed at random. Specific to Linux.
 #include "small_project.hpp"
-#include "support/loopback_host.hpp"
+#include "support/processes.hpp"
 
 #include <lathe/engine/engine.hpp>
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <malloc.h>
@@ -13,9 +14,7 @@
 namespace lathe {
 namespace {
 
-std::vector<int> own_workers() {
-    return test::workers_caching_in(environment("XDG_CACHE_HOME"));
-}
+using test::own_workers;
 
 /// What the engine and its worker hold between two runs.
 struct Holdings {

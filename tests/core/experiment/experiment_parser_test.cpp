@@ -1,5 +1,6 @@
 #include "support/errors.hpp"
 #include "support/sandbox.hpp"
+#include "support/text.hpp"
 
 #include <lathe/experiment/experiment.hpp>
 
@@ -9,7 +10,7 @@ namespace lathe {
 namespace {
 
 std::string fixture() {
-    return std::string(read_file(test::test_file("core/experiment/fixtures/format-1.lathe.toml")).text());
+    return test::text_of(test::test_file("core/experiment/fixtures/format-1.lathe.toml"));
 }
 
 Experiment parse(const std::string& text) {
@@ -40,11 +41,7 @@ TEST(ExperimentParser, ReadsFormatOneInTheFilesOrder) {
 }
 
 TEST(ExperimentParser, ReadsWindowsTextTheSame) {
-    std::string windows = "\xEF\xBB\xBF";
-    for (const char c : fixture()) {
-        windows += c == '\n' ? "\r\n" : std::string(1, c);
-    }
-    const Experiment experiment = parse(windows);
+    const Experiment experiment = parse(test::as_windows_saves(fixture()));
     EXPECT_EQ(experiment.description, "Two lines,\nwith an é.");
     EXPECT_EQ(experiment.steps[0].keys.args->line, 26);
 }

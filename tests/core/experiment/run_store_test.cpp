@@ -1,5 +1,6 @@
 #include "support/errors.hpp"
 #include "support/sandbox.hpp"
+#include "support/text.hpp"
 
 #include <lathe/experiment/run_json.hpp>
 #include <lathe/experiment/verdict.hpp>
@@ -34,7 +35,7 @@ protected:
     }
     [[nodiscard]] std::filesystem::path file() const { return folder.path() / "runs.sqlite"; }
     [[nodiscard]] static std::string fixture() {
-        return std::string(read_file(test::test_file("core/experiment/fixtures/runs-format-1.sqlite")).text());
+        return test::text_of(test::test_file("core/experiment/fixtures/runs-format-1.sqlite"));
     }
     void expect_refused_untouched(const std::string& bytes, std::string_view cause) const {
         write_file(file(), {bytes});

@@ -1,5 +1,6 @@
 #include "support/errors.hpp"
 #include "support/sandbox.hpp"
+#include "support/text.hpp"
 
 #include <lathe/base/process.hpp>
 #include <lathe/experiment/tuning_files.hpp>
@@ -11,12 +12,10 @@ namespace lathe {
 namespace {
 
 std::string fixture(const std::string& name) {
-    return std::string(read_file(test::test_file("core/experiment/fixtures/" + name)).text());
+    return test::text_of(test::test_file("core/experiment/fixtures/" + name));
 }
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-    return text.replace(text.find(from), from.size(), to);
-}
+using test::replaced;
 
 class TuningFiles : public testing::Test {
 protected:

@@ -1,5 +1,6 @@
 #include "samples.hpp"
 #include "support/sandbox.hpp"
+#include "support/text.hpp"
 
 #include <lathe/base/directories.hpp>
 #include <lathe/base/process.hpp>
@@ -29,7 +30,7 @@ TEST(Exchange, NumPySafetensorsAndPillowAgreeBothWays) {
     ASSERT_TRUE(written.status.succeeded()) << written.text;
 
     const fs::path ours = folder.path() / "ours";
-    std::istringstream cases{std::string(read_file(folder.path() / "cases.txt").text())};
+    std::istringstream cases{test::text_of(folder.path() / "cases.txt")};
     std::map<fs::path, TensorFile> files;
     std::vector<NamedTensor> all;
     for (std::string address, spec, elements;

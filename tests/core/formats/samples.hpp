@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 #include <lathe/base/files.hpp>
 #include <lathe/checking/random_tensor.hpp>
@@ -23,7 +24,7 @@ inline HostTensor any_tensor(const TensorSpec& spec, std::uint64_t seed) {
 inline std::string encoded(const std::string& name, const std::vector<NamedTensor>& tensors) {
     const ScratchDirectory folder;
     write_tensors(folder.path() / name, tensors);
-    return std::string(read_file(folder.path() / name).text());
+    return text_of(folder.path() / name);
 }
 
 inline std::string encoded(const std::string& name, const HostTensor& tensor) {

@@ -1,5 +1,6 @@
 #include "samples.hpp"
 #include "support/sandbox.hpp"
+#include "support/text.hpp"
 
 #include <lathe/base/process.hpp>
 #include <lathe/formats/tensor_summary.hpp>
@@ -20,7 +21,7 @@ using namespace test;
 using Values = std::vector<double>;
 
 std::string fixture(const std::string& name) {
-    return std::string(read_file(test_file("fuzz/seeds/" + name)).text());
+    return test::text_of(test_file("fuzz/seeds/" + name));
 }
 
 std::string safetensors(const std::string& header, const std::string& data) {

@@ -1,6 +1,7 @@
 // A lesson's files, and what is kept for its student. Nothing here runs a kernel.
 #include "support/errors.hpp"
 #include "support/sandbox.hpp"
+#include "support/text.hpp"
 
 #include <lathe/lessons/catalog.hpp>
 #include <lathe/lessons/progress.hpp>
@@ -55,11 +56,7 @@ TEST_F(LessonFolder, Format1IsRead) {
 TEST_F(LessonFolder, FilesAsWindowsSavesThemAreTheSame) {
     const Lesson clean = read_lesson(folder);
     for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(folder), {})) {
-        std::string text = "\xEF\xBB\xBF";
-        for (const char c : read_text(file)) {
-            text += c == '\n' ? std::string("\r\n") : std::string(1, c);
-        }
-        write_file(file, {text});
+        write_file(file, {test::as_windows_saves(read_text(file))});
     }
     const Lesson saved = read_lesson(folder);
     EXPECT_EQ(saved.text, clean.text);
