@@ -1,10 +1,13 @@
 #include "text_output.hpp"
 
+#include <lathe/base/text.hpp>
 #include <lathe/base/units.hpp>
 #include <lathe/compute/device_host.hpp>
 #include <lathe/experiment/explanation.hpp>
 
 #include <fmt/format.h>
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -13,7 +16,7 @@ namespace lathe::cli {
 namespace {
 
 std::size_t width_of(std::string_view text) {
-    return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), [](char c) { return (c & 0xC0) != 0x80; }));
+    return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
 }
 
 void print_diagnostics(const Run& run) {
@@ -137,6 +140,23 @@ void print_table(const std::vector<std::vector<std::string>>& rows) {
         }
         fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
     }
+}
+
+std::string printable(std::string text) {
+    std::ranges::replace_if(
+        text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+    return text;
+}
+
+void show_status(std::string_view text) {
+    if (::isatty(STDERR_FILENO) != 0) {
+        // A line that wraps could not be erased.
+        fmt::print(stderr, "\r\033[K{:.78}", text);
+    }
+}
+
+void show_progress(const Progress& progress) {
+    show_status((progress.fraction < 0 ? "" : fmt::format("{:3.0f}% ", 100 * progress.fraction)) + progress.text);
 }
 
 void print_run(const Run& run, const std::optional<RunSummary>& baseline) {

@@ -3,34 +3,23 @@
 #include "plan.hpp"
 
 #include <lathe/base/directories.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/experiment/verdict.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 namespace lathe {
 namespace {
 
-/// As for a run's rates: only an op may have no flops to declare.
-double declared(const Run& run, double StepResult::*member) {
-    double total = 0;
-    for (const StepResult& step : run.steps) {
-        if (step.*member <= 0 && (member != &StepResult::flops || !step.source.empty())) {
-            return 0;
-        }
-        total += step.*member;
-    }
-    return total;
-}
-
 bool relaxes_maths(const std::string& option) {
     constexpr std::array words{"fast-math",      "fast_math",       "fast-relaxed-math", "unsafe-math",
                                "prec-div=false", "prec-sqrt=false", "ftz=true",          "-Ofast"};
-    return std::ranges::any_of(words, [&](const char* word) { return option.find(word) != std::string::npos; });
+    return !option.starts_with("-fno-") &&
+           std::ranges::any_of(words, [&](const char* word) { return option.find(word) != std::string::npos; });
 }
 
 std::string precision_of(const Run& run) {
@@ -120,10 +109,7 @@ std::string BenchmarkCase::sweep_text() const {
 std::optional<double> BenchmarkCase::number(std::string_view name) const {
     for (const NamedValues* list : {&swept, &values}) {
         for (const auto& [own, text] : *list) {
-            double value = 0;
-            const char* end = text.data() + text.size();
-            if (own == name && !text.empty() && std::from_chars(text.data(), end, value).ptr == end &&
-                std::isfinite(value)) {
+            if (const auto value = parse_number<double>(text); own == name && value && std::isfinite(*value)) {
                 return value;
             }
         }
@@ -148,8 +134,8 @@ void describe_run(BenchmarkCase& measured, const Run& run) {
     measured.started_at = run.started_at;
     measured.values = run.values;
     measured.precision = precision_of(run);
-    measured.flops = declared(run, &StepResult::flops);
-    measured.bytes = declared(run, &StepResult::bytes);
+    measured.flops = declared_work(run, &StepResult::flops);
+    measured.bytes = declared_work(run, &StepResult::bytes);
     measured.emulated = is_emulated(run);
     std::size_t largest = 0;
     for (const TensorResult& tensor : run.tensors) {

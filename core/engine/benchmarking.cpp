@@ -3,6 +3,7 @@
 #include "case_crew.hpp"
 #include "fitting.hpp"
 #include "hosts.hpp"
+#include "tuner.hpp"
 
 #include <lathe/benchmark/result_file.hpp>
 #include <lathe/compute/device_host.hpp>
@@ -39,29 +40,18 @@ HardwareList CaseMeasurer::devices(const Control& control, const std::vector<std
 }
 
 Project CaseMeasurer::fitted(Project project, const Choices& choices, const Control& control) {
-    if (needs_fitting(project.parse(), choices)) {
-        const Run run = Engine(options_).run({project, choices, timeouts_}, control);
-        if (run.tensors.empty()) {
-            throw Error(exit_status(run) == 2 ? ErrorCategory::input : ErrorCategory::device, run.message);
-        }
-        project.text = run.experiment_text;
-    }
-    return project;
+    return needs_fitting(project.parse(), choices) ? fitted_project(std::move(project), choices, options_, control)
+                                                   : project;
 }
 
 void CaseMeasurer::describe_devices(BenchmarkResult& plan, const Control& control) {
     const PeakStore store(peaks_directory());
     for (BenchmarkDevice& device : plan.devices) {
         Exchange exchange{control, timeouts_};
-        try {
-            const Message answer =
-                slot_->request({{"kind", "environment"}, {"device", device.hardware.id()}}, exchange);
-            auto found = answer.header.at("value").get<BenchmarkDevice>();
-            device.host = std::move(found.host);
-            device.environment = std::move(found.environment);
-        } catch (const WorkerLost& lost) {
-            throw Error(ErrorCategory::framework, lost.what());
-        }
+        auto found =
+            slot_->ask({{"kind", "environment"}, {"device", device.hardware.id()}}, exchange).get<BenchmarkDevice>();
+        device.host = std::move(found.host);
+        device.environment = std::move(found.environment);
         if (const Peaks* peaks = store.find(device.hardware)) {
             device.peaks = *peaks;
         }

@@ -5,6 +5,7 @@
 
 #include <lathe/base/directories.hpp>
 #include <lathe/base/file_lock.hpp>
+#include <lathe/base/text.hpp>
 #include <lathe/compute/device_host.hpp>
 
 #include <fmt/core.h>
@@ -51,11 +52,7 @@ bool change_hosts(const fs::path& file, const std::function<bool(std::vector<std
 nlohmann::json ask(WorkerSlot& slot, const std::string& host, nlohmann::json header, const Control& control) {
     header["device"] = on_host(host, "");
     Exchange exchange{control};
-    try {
-        return slot.request(header, exchange).header.at("value");
-    } catch (const WorkerLost& lost) {
-        throw Error(ErrorCategory::framework, lost.what());
-    }
+    return slot.ask(header, exchange);
 }
 
 } // namespace
@@ -75,11 +72,9 @@ std::vector<std::string> stored_hosts(const fs::path& file) {
         }
         return decode_hosts(read_file(file).text());
     } catch (const nlohmann::json::exception& error) {
-        const std::string_view whole = error.what();
-        const std::string_view cause = whole.substr(0, whole.find("; last read"));
         throw Error(ErrorCategory::storage,
                     fmt::format("{} is damaged: {}; mend it, or move it away and add the hosts again", file.string(),
-                                cause.substr(cause.find(' ') + 1, 200)));
+                                json_cause(error.what())));
     } catch (const Error& error) {
         throw Error(ErrorCategory::storage, error.within(file.string()).what());
     }

@@ -4,12 +4,12 @@
 #include "toml_document.hpp"
 #include "tuning_space.hpp"
 
+#include <lathe/base/text.hpp>
 #include <lathe/source/token.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 namespace lathe {
@@ -40,12 +40,9 @@ std::optional<std::int64_t> defined_number(const std::vector<Token>& words) {
     }
     std::string_view digits = words[bracketed ? 3 : 2].text;
     digits = digits.substr(0, digits.find_last_not_of("uUlL") + 1);
-    std::int32_t number = 0;
-    const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+
     const bool octal = digits.size() > 1 && digits[0] == '0';
-    return parsed.ec == std::errc{} && parsed.ptr == digits.data() + digits.size() && !octal
-               ? std::optional<std::int64_t>(number)
-               : std::nullopt;
+    return octal ? std::nullopt : parse_number<std::int32_t>(digits);
 }
 
 std::vector<OfferedParameter> offered_defines(const Source& source) {
@@ -90,8 +87,8 @@ std::vector<Value> elements_at(const TomlDocument& document, const KeyPath& path
 }
 
 bool may_name_group_size(std::string name) {
-    std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
-    constexpr std::array parts{"TILE", "BLOCK", "GROUP", "LOCAL", "THREADS", "WG", "TS"};
+    name = lower_case(name);
+    constexpr std::array parts{"tile", "block", "group", "local", "threads", "wg", "ts"};
     return std::ranges::any_of(parts, [&](const char* part) { return name.find(part) != std::string::npos; });
 }
 
@@ -153,8 +150,7 @@ std::vector<OfferedParameter> offered_parameters(const Project& project, std::st
     const TomlDocument document = parse_toml(project.text, experiment.file);
     std::set<std::string> taken;
     std::ranges::copy(experiment.tensor_names(), std::inserter(taken, taken.end()));
-    std::ranges::transform(experiment.sizes, std::inserter(taken, taken.end()), &Named<Formula>::name);
-    std::ranges::transform(experiment.params, std::inserter(taken, taken.end()), &Named<ParameterSpec>::name);
+    std::ranges::copy(experiment.value_names(), std::inserter(taken, taken.end()));
 
     std::vector<OfferedParameter> all;
     for (const Step& step : experiment.steps) {
@@ -162,8 +158,7 @@ std::vector<OfferedParameter> offered_parameters(const Project& project, std::st
         if (!keys.source || !bundle.sources.contains(bundle_path(keys.source->value))) {
             continue;
         }
-        const Source source =
-            bundle.source(keys.source->value, keys.options ? keys.options->value : std::vector<std::string>());
+        const Source source = bundle.source(keys.source->value, options_of(keys));
         std::vector<OfferedParameter> offers = offered_defines(source);
         std::erase_if(offers, [&](const auto& it) { return !expr::is_name(it.name) || !taken.insert(it.name).second; });
         if (keys.local && source.language != Language::cpp) {

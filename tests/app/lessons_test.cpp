@@ -8,8 +8,7 @@ class LessonCommands : public CommandLine {
 protected:
     /// A right answer to the fixture, with one change.
     std::string answer(const std::string& from = "twice", const std::string& to = "twice") const {
-        std::string source(read_file(lesson + "/solution.cu").text());
-        return source.replace(source.find(from), from.size(), to);
+        return test::replaced(test::text_of(lesson + "/solution.cu"), from, to);
     }
 
     std::string lesson = test::test_file("core/lessons/fixtures/format-1");
@@ -61,6 +60,15 @@ TEST_F(LessonCommands, OneBadSubmissionDoesNotStopTheClass) {
     EXPECT_CONTAINS(csv.text(), "\n'=1+1,passed,2,2,1,1,cuda,");
     EXPECT_CONTAINS(csv.text(), "\n\"Doe, \"\"J\"\"\",failed,1,2,1,0,cuda,");
     EXPECT_CONTAINS(csv.text(), "line 6: it does not compile: 'z' was not declared");
+}
+
+TEST_F(LessonCommands, AFileThatCannotBeWrittenDoesNotCostASingleGrade) {
+    write("one.cu", answer());
+    const std::string grade = text(0, {"grade", lesson, "one.cu"});
+    const ProgramOutput output =
+        run_program({executable, "grade", lesson, "one.cu", "--out", "one.cu/grades.csv"}, scratch.path());
+    EXPECT_NE(output.status.code, 0);
+    EXPECT_CONTAINS(output.text, grade);
 }
 
 TEST_F(LessonCommands, VerifyingFindsAStarterThatPasses) {

@@ -15,6 +15,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QSettings>
+#include <QTabWidget>
 
 namespace lathe::test {
 
@@ -57,6 +58,10 @@ bool Driver::says(const QString& text) {
                        [&](const QLabel* label) { return label->isVisible() && label->text().contains(text); });
 }
 
+void Driver::waitToSay(const QString& text) {
+    waitFor([&] { return says(text); }, qPrintable(text));
+}
+
 void Driver::waitFor(const std::function<bool()>& condition, const char* what) {
     constexpr int patience = 120'000;
     if (!QTest::qWaitFor(condition, patience)) {
@@ -95,6 +100,11 @@ void Driver::click(const QString& name) {
         },
         qPrintable("the button " + name));
     QTest::mouseClick(found, Qt::LeftButton);
+}
+
+void Driver::openTab(QWidget& page) {
+    qobject_cast<QTabWidget*>(page.parentWidget()->parentWidget())->setCurrentWidget(&page);
+    settle();
 }
 
 void Driver::choose(const QString& picker, const QString& text) {

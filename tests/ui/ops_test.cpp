@@ -10,7 +10,6 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QScopeGuard>
-#include <QTabWidget>
 #include <QTreeView>
 
 namespace lathe::test {
@@ -49,9 +48,7 @@ QStringList stepsOf(const Run& run) {
 const QAbstractItemModel& showOpTuning(Driver& user, const QString& device, const QString& op) {
     user.press("Ctrl+5");
     const auto& table = user.find<QTreeView>("op choices");
-    QWidget* const page = table.parentWidget();
-    qobject_cast<QTabWidget*>(page->parentWidget()->parentWidget())->setCurrentWidget(page);
-    user.settle();
+    user.openTab(*table.parentWidget());
     user.choose("tuned device", device);
     user.choose("tuned ops", op);
     return *table.model();
@@ -201,11 +198,10 @@ private slots:
         user.settle();
         user.edit("#include \"packs.h\"", "#include \"packs.h\"\n#define store_pack(to, size, pack)");
         user.click("Adopt");
-        Driver::waitFor([&] { return user.says("The kernels were not adopted. scal/adopted/f32 failed"); },
-                        "a refusal");
+        user.waitToSay("The kernels were not adopted. scal/adopted/f32 failed");
         user.edit("#define store_pack(to, size, pack)", "// mine");
         user.click("Adopt");
-        Driver::waitFor([&] { return user.says("scal on opencl:0 now runs on these kernels"); }, "the adoption");
+        user.waitToSay("scal on opencl:0 now runs on these kernels");
 
         const QAbstractItemModel& choices = showOpTuning(user, "opencl", "scal");
         Driver::waitFor([&] { return choices.rowCount() == 1; }, "the adopted op");
@@ -217,7 +213,7 @@ private slots:
         Driver user;
         const QAbstractItemModel& choices = showOpTuning(user, "native", "gemv");
         user.click("Tune for this device");
-        Driver::waitFor([&] { return user.says("There is nothing to choose"); }, "the news");
+        user.waitToSay("There is nothing to choose");
         user.choose("tuned ops", "conv");
         user.click("Tune for this device");
         user.settle();

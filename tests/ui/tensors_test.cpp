@@ -51,7 +51,7 @@ void settle(const TensorWindow& window) {
 
 void drop(QWidget& target, const std::filesystem::path& file) {
     QMimeData data;
-    data.setUrls({QUrl::fromLocalFile(toQt(file.string()))});
+    data.setUrls({QUrl::fromEncoded("file://" + QByteArray::fromStdString(file.string()).toPercentEncoding("/"))});
     QDragEnterEvent entering({4, 4}, Qt::CopyAction, &data, Qt::LeftButton, Qt::NoModifier);
     QApplication::sendEvent(&target, &entering);
     QDropEvent dropping({4, 4}, Qt::CopyAction, &data, Qt::LeftButton, Qt::NoModifier);
@@ -183,12 +183,26 @@ private slots:
         write_file(pathOf("dump.bin"), {"head", tensorOf({4}, {3, 2, 1, 0}).bytes().text()});
         drop(user.find<QLineEdit>("tensors.x.shape"), pathOf("dump.bin"));
         user.click("Read");
-        Driver::waitFor([&] { return user.says("takes 16 bytes"); }, "the refusal");
+        user.waitToSay("takes 16 bytes");
         user.find<QLineEdit>("Offset").setText("4");
         user.click("Read");
         waitForText(user, "dump.bin");
         COMPARE_STATUS(user.run(), Status::unchecked);
         QCOMPARE(resultOf(user, "y"), (Numbers{6, 4, 2, 0}));
+    }
+
+    void aDroppedNameThatIsNotUtf8IsCalledThat() {
+        Driver user(doubling("fill = \"ones\""));
+        user.settle();
+        write_file(pathOf("gr\xFCn.cl"), {"kernel void k() {}"});
+        drop(user.window(), pathOf("gr\xFCn.cl"));
+        user.waitToSay("is not UTF-8; rename the file");
+
+        write_tensor(pathOf("gr\xFCn.npy"), tensorOf({4}, {1, 2, 3, 4}));
+        drop(user.find<QLineEdit>("tensors.x.fill"), pathOf("gr\xFCn.npy"));
+        const TensorWindow& window = *user.window().findChild<TensorWindow*>();
+        settle(window);
+        QVERIFY(says(window, "is not UTF-8; rename the file"));
     }
 
     void twoRunsAreComparedAndARunSaysWhereItsTensorsAre() {
@@ -242,6 +256,30 @@ private slots:
         write_tensors(pathOf("model.safetensors"), tensors);
         Driver::waitFor([&] { return study.statistics.max == 40; }, "the file to be read again");
         QCOMPARE(study.evidence.name, "h.10.w");
+    }
+
+    void onlyThePresentRivalIsWatchedAndATableHasNone() {
+        for (const char* name : {"a.npy", "b.npy", "c.npy"}) {
+            write_tensor(pathOf(name), tensorOf({2}, {1, 2}));
+        }
+        TensorWindow window;
+        window.show();
+        window.open({pathOf("a.npy")});
+        for (const char* name : {"b.npy", "c.npy"}) {
+            settle(window);
+            window.compareWith(pathOf(name));
+        }
+        settle(window);
+        write_tensor(pathOf("b.npy"), tensorOf({2}, {3, 4}));
+        write_tensor(pathOf("a.npy"), tensorOf({2}, {1, 5}));
+        const Study& study = window.view().study();
+        Driver::waitFor([&] { return study.statistics.max == 5; }, "the file to be read again");
+        const QComboBox& rivals = *window.findChild<QComboBox*>("Compare with");
+        QCOMPARE(rivals.currentText(), "c.npy");
+
+        window.open({.text = "1\n2\n"});
+        settle(window);
+        QVERIFY(!rivals.isVisible());
     }
 
     void aDoubtfulTableAsksAndABrokenFileSaysWhy() {

@@ -23,8 +23,7 @@ TableRow rowOf(const RunSummary& run) {
     return {{QString::number(run.number), Tone::muted},
             {toQt(label(run.status)), toneOf(run.status), iconOf(run.status)},
             {run.time.samples > 0 ? toQt(format_time(run.time.median)) : ""},
-            {run.time.samples >= samples_for_interval ? QString("±%1%").arg(100 * run.time.noise(), 0, 'f', 1) : "",
-             Tone::muted},
+            {toQt(format_noise(run.time)), Tone::muted},
             {toQt(run.variant.empty() ? default_variant : run.variant)},
             {onDevice ? frameworkName(run.device_id) + " · " + toQt(run.device_name) : "", Tone::text,
              onDevice ? deviceIcon(run.device_id) : QIcon()},
@@ -34,7 +33,7 @@ TableRow rowOf(const RunSummary& run) {
 }
 
 TableRow rowOf(const Diagnostic& problem) {
-    return {{toSentence(to_string(problem.severity)).chopped(1), toneOf(problem.severity), iconOf(problem.severity)},
+    return {{capitalized(toQt(to_string(problem.severity))), toneOf(problem.severity), iconOf(problem.severity)},
             {toQt(problem.file) + (problem.line > 0 ? QString(":%1").arg(problem.line) : ""), Tone::muted},
             {toQt(problem.message).simplified()}};
 }
@@ -178,8 +177,7 @@ void Drawer::showLog(const Run* compiled) {
     if (const QString build = compiled == nullptr ? QString() : toQt(compiled->build_log).trimmed(); !build.isEmpty()) {
         parts << Tr::tr("Compiler:") + '\n' + build;
     }
-    parts.removeAll(QString());
-    if (const QString text = parts.join('\n'); text != log_->toPlainText()) {
+    if (const QString text = joinFilled(parts, "\n"); text != log_->toPlainText()) {
         log_->setPlainText(text);
     }
     setTabText(indexOf(log_),

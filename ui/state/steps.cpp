@@ -76,9 +76,7 @@ void Steps::addKernel() {
 }
 
 void Steps::addKernelFile(const std::filesystem::path& file) {
-    // A file within the experiment's folder moves along with it.
-    const auto relative = file.lexically_relative(workspace_.document().manuscript().path.parent_path());
-    const std::string source = relative.empty() || *relative.begin() == ".." ? file : relative;
+    const std::string source = workspace_.document().manuscript().nameFor(file);
     if (editable() && workspace_.editExperiment([&](const std::string& text) {
             return append_table(text, "step", {{"source", toml_string(source)}});
         })) {
@@ -144,8 +142,9 @@ void Steps::adoptCopy(std::size_t step) {
     const std::string device = keys.device ? on_host(host_of(chosen), keys.device->value) : chosen;
     const Project project = workspace_.document().manuscript().project();
     workspace_.runner().occupy(
-        Tr::tr("Checking the kernels…"), [this, project, device](const Control& control, const Runner::Tell& /*tell*/) {
-            const std::optional<CopiedKernels> copy = copied_kernels(project);
+        Tr::tr("Checking the kernels…"),
+        [this, project, device, step](const Control& control, const Runner::Tell& /*tell*/) {
+            const std::optional<CopiedKernels> copy = copied_kernels(project, step);
             if (!copy) {
                 throw Error(ErrorCategory::input, Tr::tr("no step holds a copy of an op's kernels").toStdString());
             }

@@ -100,7 +100,6 @@ TuningRequest Tuning::request() const {
 
 void Tuning::onOpened() {
     stop();
-    tuner_.forget(searching);
     tuner_.cancel(loading);
     setRunning(false);
     space_ = {};
@@ -178,6 +177,7 @@ void Tuning::start(bool fresh) {
         if (workspace_.runner().running()) {
             workspace_.stop();
         }
+        emit workspace_.aboutToTime();
         pending_ = fresh;
         followPause_.start();
     }

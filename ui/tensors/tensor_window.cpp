@@ -11,6 +11,7 @@
 #include "tensor_view.hpp"
 
 #include <lathe/base/units.hpp>
+#include <lathe/experiment/experiment_edit.hpp>
 
 #include <QDragEnterEvent>
 #include <QFileDialog>
@@ -75,7 +76,7 @@ TensorWindow::TensorWindow(QWidget* parent)
         if (id == anotherRival) {
             askForFile(Tr::tr("Compare with"), [this](const auto& file) { compareWith(file); });
         } else if (id == noRival && rival_) {
-            rival_.reset();
+            dropRival();
             read(entry_);
         }
         listRivals();
@@ -100,6 +101,7 @@ void TensorWindow::addMenus() {
     add(looks, Tr::tr("Light or dark t&heme"), "Ctrl+T", [theme] { theme->apply(!theme->dark(), theme->percent()); });
     add(looks, Tr::tr("&Larger"), "Ctrl+=", [theme] { theme->apply(theme->dark(), theme->percent() + 10); });
     add(looks, Tr::tr("S&maller"), "Ctrl+-", [theme] { theme->apply(theme->dark(), theme->percent() - 10); });
+    add(looks, Tr::tr("&Normal size"), "Ctrl+0", [theme] { theme->apply(theme->dark(), 100); });
 }
 
 void TensorWindow::followDisk() {
@@ -112,7 +114,7 @@ void TensorWindow::followDisk() {
         view_->setTensors({});
         file_.reset();
         if (path.toStdString() != source_.file) {
-            rival_.reset();
+            dropRival();
             listRivals();
         }
         diskPause_.start();
@@ -153,6 +155,7 @@ void TensorWindow::open(const TensorSource& source) {
         watcher_.removePath(toQt(source_.file.string()));
     }
     source_ = source;
+    listRivals();
     if (!source.file.empty()) {
         watcher_.addPath(toQt(source.file.string()));
     }
@@ -177,7 +180,10 @@ void TensorWindow::open(const TensorSource& source) {
             };
         });
     } else {
-        attempt([this, source]() -> Lane::Reply {
+        attempt([this, source, named = choosing_]() -> Lane::Reply {
+            if (named) {
+                require_spellable(source.file.string());
+            }
             return [this, file = TensorFile(source.file, source.options())] { showFile(file); };
         });
     }
@@ -248,8 +254,7 @@ void TensorWindow::showFile(const TensorFile& file) {
                                             : Tr::plural("%1 tensor(s)", entries.size()),
                         Tr::plural("%1 element(s)", elements), toQt(format_bytes(bytes)),
                         toQt(entries.size() == 1 ? entries.front().note : "")};
-    details.removeAll(QString());
-    details_->setText(details.join("  ·  "));
+    details_->setText(joinFilled(details));
     if (entries.empty()) {
         question_->say(Tr::tr("Nothing to show"), Tr::tr("The file holds no tensors."));
         showQuestion();
@@ -290,7 +295,7 @@ void TensorWindow::showTensor(const std::string& name, const HostTensor& tensor,
                         .spec = tensor.spec(),
                         .value = tensor,
                         .reference = rival,
-                        .rival = rival_ && file_ ? rivalName_ : "",
+                        .rival = rival_ && file_ ? rivalFile_.filename().string() : "",
                         .needsTolerance = rival.has_value()}});
 }
 
@@ -305,22 +310,31 @@ void TensorWindow::compareWith(const std::filesystem::path& file) {
     TensorSource other = source_.file.extension() == file.extension() ? source_ : TensorSource();
     lane_.postLatest(comparing, [this, file, other](const auto&) -> Lane::Reply {
         return [this, file, opened = TensorFile(file, other.options())] {
+            dropRival();
             rival_ = opened;
             watcher_.addPath(toQt(file.string()));
-            rivalName_ = file.filename();
+            rivalFile_ = file;
             listRivals();
             read(entry_);
         };
     });
 }
 
+void TensorWindow::dropRival() {
+    if (rival_ && rivalFile_ != source_.file) {
+        watcher_.removePath(toQt(rivalFile_.string()));
+    }
+    rival_.reset();
+}
+
 void TensorWindow::listRivals() {
     std::vector<TensorView::Rival> rivals{{noRival, rival_ ? Tr::tr("No comparison") : Tr::tr("Compare with…")}};
     if (rival_) {
-        rivals.push_back({fileRival, toQt(rivalName_)});
+        rivals.push_back({fileRival, toQt(rivalFile_.filename().string())});
     }
     rivals.push_back({anotherRival, Tr::tr("Another file…")});
-    view_->setRivals(rivals, rival_ ? fileRival : noRival);
+    // Only files are compared.
+    view_->setRivals(source_.file.empty() ? decltype(rivals)() : rivals, rival_ ? fileRival : noRival);
 }
 
 bool TensorWindow::focusNextPrevChild(bool next) {
