@@ -6,8 +6,12 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
+#include <future>
 #include <numbers>
+#include <thread>
+#include <vector>
 
 namespace lathe {
 namespace {
@@ -37,16 +41,32 @@ private:
 
 using Block = std::array<double, 512>;
 
-/// `fill(offset, block)` gives a whole block of values, of which the tensor's last one uses only some.
+/// `fill(offset, block)` gives a whole block of values, of which the tensor's last one uses only some. Threads share
+/// out a large tensor.
 template <typename Fill>
 HostTensor by_blocks(const TensorSpec& spec, const Fill& fill) {
+    constexpr std::size_t share = std::size_t{1} << 20U;
     const std::size_t size = spec.size();
     return {spec, Bytes::build(spec.bytes(), [&](std::span<std::byte> storage) {
-                Block block{};
-                for (std::size_t offset = 0; offset < size; offset += block.size()) {
-                    fill(offset, block);
-                    narrow(std::span(block).first(std::min(block.size(), size - offset)), spec.type,
-                           storage.data() + offset * size_of(spec.type));
+                std::atomic<std::size_t> taken = 0;
+                const auto work = [&] {
+                    Block block{};
+                    for (std::size_t start = 0; (start = taken.fetch_add(share)) < size;) {
+                        for (std::size_t offset = start; offset < std::min(start + share, size);
+                             offset += block.size()) {
+                            fill(offset, block);
+                            narrow(std::span(block).first(std::min(block.size(), size - offset)), spec.type,
+                                   storage.data() + offset * size_of(spec.type));
+                        }
+                    }
+                };
+                std::vector<std::future<void>> helpers;
+                while (helpers.size() + 1 < std::min<std::size_t>(size / share, std::thread::hardware_concurrency())) {
+                    helpers.push_back(std::async(std::launch::async, work));
+                }
+                work();
+                for (std::future<void>& helper : helpers) {
+                    helper.get();
                 }
             })};
 }

@@ -29,6 +29,14 @@ TEST(RandomTensor, ValuesDependOnTheSeedAndTheOffsetAlone) {
     EXPECT_EQ(distinct.size(), 2000U);
 }
 
+TEST(RandomTensor, ALargeTensorThatThreadsShareHasTheSameValues) {
+    const HostTensor shared = random_uniform({f32, {3'200'001}}, 2, 3, 7);
+    const HostTensor alone = random_uniform({f32, {2'000'001}}, 2, 3, 7);
+    EXPECT_TRUE(shared.bytes().text().starts_with(alone.bytes().text()));
+    const auto values = shared.values<float>();
+    EXPECT_TRUE(std::all_of(values.begin(), values.end(), [](float value) { return value >= 2 && value <= 3; }));
+}
+
 TEST(RandomTensor, ASeedKeepsItsValues) {
     // Stored runs name their inputs by seed. These are SplitMix64's, from a state that the seed gives.
     EXPECT_EQ(random_uniform({f64, {2}}, 0, 1, 0).values<double>()[1], 0.6524484863740322);
