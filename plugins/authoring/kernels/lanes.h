@@ -51,12 +51,15 @@ DEVICE REAL across_lanes(LOCAL REAL* scratch, Seat seat, REAL value, bool larges
 #endif
     scratch[item] = value;
     BARRIER();
-    for (uint reach = seat.lanes / 2; reach > 0; reach /= 2) {
+    // One lane takes a turn too: PoCL 5 and 6 miscompile what precedes a barrier that may be skipped.
+    uint reach = seat.lanes;
+    do {
+        reach /= 2;
         if (seat.lane < reach) {
             scratch[item] = JOIN(scratch[item], scratch[item + reach * seat.spacing]);
         }
         BARRIER();
-    }
+    } while (reach > 1);
     value = scratch[item - seat.lane * seat.spacing];
     BARRIER();
     return value;

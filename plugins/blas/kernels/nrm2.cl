@@ -4,7 +4,9 @@
 
 #define REAL float
 #define GROUP 256 // items in a group: a power of two
-#define LOADS 8   // loads that an item has in flight
+#define LOADS 8   // elements that an item has in flight: a multiple of 4
+
+#include "packs.h"
 
 // Powers of two, so that scaling is exact. They leave room to add up 2^48 squares.
 #define SQUARED(x) ((x) * (x))
@@ -13,6 +15,17 @@
 #define SMALL (IS_DOUBLE ? EIGHTH_POWER(0x1p-60f) : (REAL)0x1p-52f)
 #define BIG (IS_DOUBLE ? EIGHTH_POWER(0x1p60f) : (REAL)0x1p38f)
 #define SCALE (IS_DOUBLE ? EIGHTH_POWER(0x1p75f) : (REAL)0x1p90f)
+
+// Choosing values rather than branching lets the loads overlap. A NaN counts as middling.
+DEVICE void add_square(REAL element, REAL* small, REAL* middling, REAL* big) {
+    const REAL value = fabs(element);
+    const REAL as_small = value < SMALL ? value : 0;
+    const REAL as_big = value > BIG ? value : 0;
+    const REAL as_middling = value < SMALL || value > BIG ? 0 : value;
+    *small += SQUARED(as_small * SCALE);
+    *middling += SQUARED(as_middling);
+    *big += SQUARED(as_big * (1 / SCALE));
+}
 
 // Adds up each of the three sums over the group. The totals end in sums[0], sums[GROUP] and sums[2 * GROUP].
 DEVICE void add_up(LOCAL REAL* sums, REAL small, REAL middling, REAL big) {
@@ -35,21 +48,19 @@ DEVICE void add_up(LOCAL REAL* sums, REAL small, REAL middling, REAL big) {
 KERNEL GROUP_SIZE(GROUP, 1, 1) void nrm2_squares(GLOBAL const REAL* RESTRICT x, GLOBAL REAL* RESTRICT partial,
                                                  ulong size, ulong share) {
     SHARED REAL sums[3 * GROUP];
-    const ulong start = GROUP_ID(0) * share + LOCAL_ID(0);
+    const ulong start = GROUP_ID(0) * share;
+    const ulong end = size - start < share ? size : start + share;
     REAL small = 0, middling = 0, big = 0;
-    for (ulong step = 0; step < share; step += LOADS * GROUP) {
+    ulong base = start;
+    for (; base + LOADS * GROUP <= end; base += LOADS * GROUP) {
 #pragma unroll
-        for (uint load = 0; load < LOADS; ++load) {
-            const ulong i = start + step + load * GROUP;
-            const REAL value = i < size ? fabs(x[i]) : 0;
-            // Choosing values rather than branching lets the loads overlap. A NaN counts as middling.
-            const REAL as_small = value < SMALL ? value : 0;
-            const REAL as_big = value > BIG ? value : 0;
-            const REAL as_middling = value < SMALL || value > BIG ? 0 : value;
-            small += SQUARED(as_small * SCALE);
-            middling += SQUARED(as_middling);
-            big += SQUARED(as_big * (1 / SCALE));
+        for (uint load = 0; load < LOADS / WIDTH; ++load) {
+            const Pack values = *(GLOBAL const Pack*)(x + base + (load * GROUP + LOCAL_ID(0)) * WIDTH);
+            EACH(i) add_square(values.at[i], &small, &middling, &big);
         }
+    }
+    for (; base < end; base += GROUP) {
+        add_square(base + LOCAL_ID(0) < end ? x[base + LOCAL_ID(0)] : 0, &small, &middling, &big);
     }
     add_up(sums, small, middling, big);
     if (LOCAL_ID(0) == 0) {
@@ -64,6 +75,7 @@ KERNEL GROUP_SIZE(GROUP, 1, 1) void nrm2_finish(GLOBAL const REAL* RESTRICT part
                                                 uint groups) {
     SHARED REAL sums[3 * GROUP];
     REAL small = 0, middling = 0, big = 0;
+#pragma unroll 8
     for (uint group = LOCAL_ID(0); group < groups; group += GROUP) {
         small += partial[3 * group];
         middling += partial[3 * group + 1];

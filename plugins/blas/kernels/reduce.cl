@@ -4,9 +4,10 @@
 
 #define REAL float
 #define GROUP 256 // items in a group: a power of two
-#define LOADS 8   // loads that an item has in flight
+#define LOADS 8   // elements that an item has in flight: a multiple of 4
 
 #include "lanes.h"
+#include "packs.h"
 
 enum Term { VALUE, MAGNITUDE, PRODUCT, LARGEST };
 
@@ -25,7 +26,21 @@ DEVICE void reduce(enum Term term, LOCAL REAL* scratch, PASS) {
     const ulong end = seat.line >= lines ? 0 : length - start < share ? length : start + share;
 
     REAL result = nothing;
-    for (ulong base = start + seat.lane; base < end; base += LOADS * lanes) {
+    ulong base = start;
+    // Where the line lies in one aligned stretch of memory, its whole steps are read 16 bytes at a time.
+    for (; inner == 1 && first % WIDTH == 0 && base + LOADS * lanes <= end; base += LOADS * lanes) {
+#pragma unroll
+        for (uint load = 0; load < LOADS / WIDTH; ++load) {
+            const ulong place = base + (load * lanes + seat.lane) * WIDTH;
+            Pack values = *(GLOBAL const Pack*)(x + first + place);
+            if (term == PRODUCT) {
+                const Pack factors = *(GLOBAL const Pack*)(weights + place);
+                EACH(i) values.at[i] *= factors.at[i];
+            }
+            EACH(i) result = JOIN(result, term == MAGNITUDE ? fabs(values.at[i]) : values.at[i]);
+        }
+    }
+    for (base += seat.lane; base < end; base += LOADS * lanes) {
         REAL values[LOADS];
 #pragma unroll
         for (uint i = 0; i < LOADS; ++i) {

@@ -1,5 +1,6 @@
 #include "ops.hpp"
 #include "references.hpp"
+#include "sum_sizes.hpp"
 
 #include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/portable_kernels.hpp>
@@ -46,25 +47,20 @@ Op nrm2() {
 class PortableNrm2 final : public Plan {
 public:
     PortableNrm2(const Backend& backend, const OpCall& call)
-        : size_(call.input(0).size()), group_(group_size_for(backend.hardware())),
-          share_(group_ * loads * std::max(least_steps, divide_up(size_, most_groups * group_ * loads))),
+        : size_(call.input(0).size()), sizes_(backend.hardware()), share_(sizes_.share(size_, sizes_.group, 1)),
           groups_(std::max<std::size_t>(divide_up(size_, share_), 1)),
-          program_(real_program(backend, "nrm2.cl", call.type())), squares_(program_.kernel("nrm2_squares")),
-          finish_(program_.kernel("nrm2_finish")),
+          program_(real_program(backend, "nrm2.cl", call.type(), sizes_.defines())),
+          squares_(program_.kernel("nrm2_squares")), finish_(program_.kernel("nrm2_finish")),
           sums_(backend.device().allocate(3 * groups_ * size_of(call.type()))) {}
 
     void run(const Queue& queue, Buffers inputs, Buffers outputs) override {
-        squares_.launch(queue, {Groups{groups_}, GroupSize{group_}}, {*inputs[0], sums_, size_, share_});
-        finish_.launch(queue, {Groups{1}, GroupSize{group_}}, {sums_, *outputs[0], groups_});
+        squares_.launch(queue, {Groups{groups_}, GroupSize{sizes_.group}}, {*inputs[0], sums_, size_, share_});
+        finish_.launch(queue, {Groups{1}, GroupSize{sizes_.group}}, {sums_, *outputs[0], groups_});
     }
 
 private:
-    static constexpr std::size_t loads = 8; ///< LOADS in the kernel.
-    static constexpr std::size_t least_steps = 4;
-    static constexpr std::size_t most_groups = 4096;
-
     std::size_t size_;
-    std::size_t group_;
+    SumSizes sizes_;
     std::size_t share_; ///< Elements for each group.
     std::size_t groups_;
     Program program_;

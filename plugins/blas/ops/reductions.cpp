@@ -2,12 +2,11 @@
 #include "layouts/reduction.hpp"
 #include "ops.hpp"
 #include "references.hpp"
+#include "sum_sizes.hpp"
 
 #include <lathe/authoring/plans.hpp>
 #include <lathe/authoring/portable_kernels.hpp>
 #include <lathe/authoring/workloads.hpp>
-
-#include <algorithm>
 
 namespace lathe::blas {
 namespace {
@@ -93,12 +92,12 @@ Op sum_of_all(OpInfo info, decltype(Op::reference) reference) {
 class PortableReduction final : public Plan {
 public:
     PortableReduction(const Backend& backend, ElementType type, const Reduction& reduction)
-        : group_(group_size_for(backend.hardware())), alpha_(reduction.alpha), beta_(reduction.beta),
+        : sizes_(backend.hardware()), alpha_(reduction.alpha), beta_(reduction.beta),
           has_weights_(reduction.term == Term::product) {
         constexpr std::array kernels{"sum_values", "sum_magnitudes", "sum_products", "find_largest"};
-        const Program program = real_program(backend, "reduce.cl", type);
-        const std::vector<Pass> passes =
-            reduction.passes([&](const Lines& lines) { return share_of(backend.hardware(), lines); });
+        const Program program = real_program(backend, "reduce.cl", type, sizes_.defines());
+        const std::vector<Pass> passes = reduction.passes(
+            [&](const Lines& lines) { return sizes_.share(lines.length, lanes_of(lines), groups_of(lines)); });
         for (const Pass& pass : passes) {
             const std::size_t results = &pass == &passes.back() ? 0 : pass.lines.count() * pass.pieces;
             stages_.push_back({pass, program.kernel(kernels.at(static_cast<std::size_t>(pass.term))),
@@ -113,37 +112,31 @@ public:
             const Buffer& to = is_last ? *outputs[0] : stage.results;
             const Pass& pass = stage.pass;
             const std::size_t lanes = lanes_of(pass.lines);
-            stage.kernel.launch(
-                queue, {Groups{divide_up(pass.lines.count(), group_ / lanes) * pass.pieces}, GroupSize{group_}},
-                {*from, *inputs[has_weights_ ? 1 : 0], *inputs[beta_ != 0 ? 2 : 0], to, is_last ? alpha_ : 1.0,
-                 is_last ? beta_ : 0.0, pass.lines.count(), pass.lines.length, pass.lines.inner, lanes, pass.pieces,
-                 pass.share});
+            stage.kernel.launch(queue, {Groups{groups_of(pass.lines) * pass.pieces}, GroupSize{sizes_.group}},
+                                {*from, *inputs[has_weights_ ? 1 : 0], *inputs[beta_ != 0 ? 2 : 0], to,
+                                 is_last ? alpha_ : 1.0, is_last ? beta_ : 0.0, pass.lines.count(), pass.lines.length,
+                                 pass.lines.inner, lanes, pass.pieces, pass.share});
             from = &to;
         }
     }
 
 private:
-    static constexpr std::size_t loads = 8; ///< LOADS in the kernel.
-
     struct Stage {
         Pass pass;
         Kernel kernel;
         Buffer results;
     };
 
-    [[nodiscard]] std::size_t lanes_of(const Lines& lines) const { return lanes_for(lines, loads, group_); }
-
-    /// Lines are cut until every compute unit has several groups, and no item adds up so much that it loses precision.
-    [[nodiscard]] std::size_t share_of(const Hardware& hardware, const Lines& lines) const {
-        constexpr std::size_t groups_per_unit = 32;
-        const std::size_t step = lanes_of(lines) * loads;
-        const std::size_t groups = std::max<std::size_t>(divide_up(lines.count(), group_ / lanes_of(lines)), 1);
-        const std::size_t pieces =
-            divide_up(groups_per_unit * std::max<std::size_t>(hardware.compute_units, 1), groups);
-        return step * std::clamp<std::size_t>(divide_up(lines.length, pieces * step), 4, 64);
+    [[nodiscard]] std::size_t lanes_of(const Lines& lines) const {
+        return lanes_for(lines, sizes_.loads, sizes_.group);
     }
 
-    std::size_t group_;
+    /// For each piece.
+    [[nodiscard]] std::size_t groups_of(const Lines& lines) const {
+        return divide_up(lines.count(), sizes_.group / lanes_of(lines));
+    }
+
+    SumSizes sizes_;
     double alpha_;
     double beta_;
     bool has_weights_;
