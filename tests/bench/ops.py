@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -119,14 +120,17 @@ def measure(case: Case, devices: list[Lathe], where: str, rounds: int) -> Result
     moved = 4 * sum(tensor.numel() for tensor in (*tensors, *references))
     with tempfile.TemporaryDirectory() as folder:
         inputs = [f"{folder}/in{index}.npy" for index in range(len(tensors))]
-        outputs = [f"{folder}/out{index}.npy" for index in range(len(references))]
-        for file, tensor in zip(inputs, tensors):
-            numpy.save(file, tensor.cpu().numpy())
-        for lathe in devices:
+
+        def check(lathe: Lathe) -> None:
+            outputs = [f"{folder}/out{index}-{lathe.process.pid}.npy" for index in range(len(references))]
             lathe.ask({"op": case.lathe_op, "inputs": inputs, "attributes": case.attributes, "outputs": outputs})
             for file, reference in zip(outputs, references):
                 require_close(case, lathe, file, reference)
-    del references
+
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda file, tensor: numpy.save(file, tensor.cpu().numpy()), inputs, tensors))
+            list(pool.map(check, devices))
+    references = ()
     # The copy takes its turns too: on a shared machine, the bandwidth drifts from one case to the next.
     source = torch.rand(moved // 8, device=where)
     target = torch.empty_like(source)

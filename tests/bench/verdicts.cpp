@@ -1,5 +1,6 @@
 // bench-verdicts [DEVICE [COUNT]]: how often a comparison at a threshold of 1% calls a kernel the same as itself, and
-// how often it catches 3% more work. Every measurement has a worker of its own, as in separate runs of lathe bench.
+// how often it catches 3% more work. Every measurement has a worker of its own, as in separate runs of lathe bench, and
+// is compared with the last one of the unchanged kernel, as in a CI job.
 #include <lathe/base/directories.hpp>
 #include <lathe/base/units.hpp>
 #include <lathe/benchmark/comparing.hpp>
@@ -11,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace lathe::bench {
 namespace {
@@ -65,10 +67,11 @@ void race(const std::string& selector, int count) {
     std::vector<double> times;
     std::size_t samples = 0;
     std::size_t throttled = 0;
+    BenchmarkResult latest = measured(usual);
     for (int turn = 0; turn < count; ++turn) {
-        const BenchmarkResult baseline = measured(usual);
-        itself.add(baseline, measured(usual));
-        slowed.add(baseline, measured(longer));
+        const BenchmarkResult baseline = std::exchange(latest, measured(usual));
+        itself.add(baseline, latest);
+        slowed.add(latest, measured(longer));
         const Measurement& cold = baseline.cases.front().cold;
         times.push_back(cold.timing().median);
         samples += cold.samples_ms.size();
