@@ -240,7 +240,9 @@ global = ["n"]
         QCOMPARE(Theme::instance().dark(), !dark);
         QVERIFY(user.editor().hasFocus());
         const int height = user.editor().textHeight(0);
-        user.press("Ctrl+=");
+        user.press("Ctrl+K");
+        user.press("Ctrl+="); // A shortcut closes the search.
+        QVERIFY(user.editor().hasFocus());
         user.press("Ctrl+=");
         QVERIFY(user.editor().textHeight(0) > height);
         Theme::instance().apply(dark, 100);

@@ -107,7 +107,8 @@ private slots:
             QTRY_VERIFY2(!user.find<ChartView>(name).spots().empty(), name);
         }
 
-        user.click("Apply best");
+        user.press("Ctrl+K"); // It finds the page's buttons too.
+        QTest::keyClicks(user.window().focusWidget(), "apply best\r");
         user.settle();
         QVERIFY2(user.experimentText().contains(QRegularExpression(R"(WAIT = \[3, .*# milliseconds)")),
                  qPrintable(user.experimentText()));

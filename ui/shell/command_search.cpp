@@ -9,30 +9,48 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QMenuBar>
+#include <QPushButton>
 #include <QTreeView>
 
 namespace lathe::ui {
 namespace {
 
 struct Command {
-    QAction* action;
+    QObject* target; ///< An action or a button.
+    QString name;
     QString menu;
+    QString synonyms;
+    QString keys;
 };
 
 void collect(const QList<QAction*>& actions, const QString& menu, std::vector<Command>& all) {
     for (QAction* action : actions) {
+        const QString name = action->text().remove('&');
         if (QMenu* inner = action->menu()) {
             emit inner->aboutToShow(); // Some are filled only then.
-            collect(inner->actions(), action->text().remove('&'), all);
+            collect(inner->actions(), name, all);
         } else if (!action->isSeparator() && action->isEnabled()) {
-            all.push_back({action, menu});
+            all.push_back(
+                {action, name, menu, action->data().toString(), action->shortcut().toString(QKeySequence::NativeText)});
+        }
+    }
+}
+
+/// Those on show that no menu has a command for.
+void collectButtons(const QWidget& window, std::vector<Command>& all) {
+    for (QPushButton* button : window.findChildren<QPushButton*>()) {
+        const QString name = button->text().remove('&');
+        const auto isTwin = [&](const Command& other) { return QString(other.name).remove(u'…') == name; };
+        if (button->isVisible() && button->isEnabled() && button->window() == &window && !button->isCheckable() &&
+            !name.isEmpty() && std::none_of(all.begin(), all.end(), isTwin)) {
+            all.push_back({button, name, Tr::tr("This page"), {}, {}});
         }
     }
 }
 
 /// Lower is better: the whole name, its start, any part of it, and last the menu or another word for the command.
 int rankOf(const Command& command, const QString& query) {
-    const QString name = command.action->text().remove('&').remove(u'…');
+    const QString name = QString(command.name).remove(u'…');
     return name.compare(query, Qt::CaseInsensitive) == 0 ? 0
            : name.startsWith(query, Qt::CaseInsensitive) ? 1
            : name.contains(query, Qt::CaseInsensitive)   ? 2
@@ -79,6 +97,7 @@ void CommandSearch::keyPressEvent(QKeyEvent* event) {
 void CommandSearch::list() {
     std::vector<Command> all;
     collect(menus_.actions(), {}, all);
+    collectButtons(*window(), all);
     std::stable_sort(all.begin(), all.end(), [query = query_->text().trimmed()](const Command& a, const Command& b) {
         return rankOf(a, query) < rankOf(b, query);
     });
@@ -86,15 +105,11 @@ void CommandSearch::list() {
     std::vector<TableRow> rows;
     listed_.clear();
     for (const Command& command : all) {
-        const QString text = command.action->text().remove('&');
         if (std::all_of(words.begin(), words.end(), [&](const QString& word) {
-                return (command.menu + ' ' + text + ' ' + command.action->data().toString())
-                    .contains(word, Qt::CaseInsensitive);
+                return (command.menu + ' ' + command.name + ' ' + command.synonyms).contains(word, Qt::CaseInsensitive);
             })) {
-            listed_.emplace_back(command.action);
-            rows.push_back({{command.menu, Tone::muted},
-                            {text},
-                            {command.action->shortcut().toString(QKeySequence::NativeText), Tone::muted}});
+            listed_.emplace_back(command.target);
+            rows.push_back({{command.menu, Tone::muted}, {command.name}, {command.keys, Tone::muted}});
         }
     }
     model_->setRows(std::move(rows));
@@ -103,10 +118,12 @@ void CommandSearch::list() {
 
 void CommandSearch::trigger() {
     if (table_->currentIndex().isValid()) {
-        const QPointer<QAction> action = listed_.at(table_->currentIndex().row());
+        const QPointer<QObject> target = listed_.at(table_->currentIndex().row());
         dismiss();
-        if (action != nullptr) {
+        if (auto* action = qobject_cast<QAction*>(target)) {
             action->trigger();
+        } else if (auto* button = qobject_cast<QPushButton*>(target)) {
+            button->click();
         }
     }
 }

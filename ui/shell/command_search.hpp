@@ -1,4 +1,4 @@
-// The sheet that finds a menu command by a few of its letters, and runs it.
+// The sheet that finds a menu's command or a button of the page by a few of its letters, and runs it.
 #pragma once
 
 #include "sheet.hpp"
@@ -27,7 +27,7 @@ private:
     QLineEdit* query_;
     TableModel* model_;
     QTreeView* table_;
-    std::vector<QPointer<QAction>> listed_; ///< A menu may be filled again while they are on show.
+    std::vector<QPointer<QObject>> listed_; ///< A menu may be filled again while they are on show.
 };
 
 } // namespace lathe::ui

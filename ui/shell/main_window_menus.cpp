@@ -41,6 +41,7 @@ QAction* MainWindow::addCommand(QMenu* menu, const QString& text, const QStringL
     QAction* action = menu->addAction(text);
     action->setObjectName(QString(text).remove('&'));
     action->setShortcuts(QKeySequence::listFromString(keys.join("; ")));
+    connect(action, &QAction::triggered, commands_, &Sheet::dismiss);
     connect(action, &QAction::triggered, this, act);
     return action;
 }
