@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <future>
 #include <utility>
 
 namespace lathe::bench {
@@ -19,13 +20,37 @@ namespace {
 
 constexpr std::array thresholds{0.01, 0.05};
 
-BenchmarkResult measured(BenchmarkResult plan) {
-    plan.cases.front() = CaseMeasurer().measure(plan, 0);
-    if (plan.cases.front().status != Status::correct) {
-        throw Error(ErrorCategory::device, plan.cases.front().message);
+/// Measures each plan in a worker that has measured nothing. They start and end in batches, which saves time, and never
+/// while one of them measures.
+class FreshWorkers {
+public:
+    [[nodiscard]] BenchmarkResult measured(BenchmarkResult plan) {
+        if (used_ == workers_.size()) {
+            replace_all(plan);
+        }
+        plan.cases.front() = workers_.at(used_++)->measure(plan, 0);
+        if (plan.cases.front().status != Status::correct) {
+            throw Error(ErrorCategory::device, plan.cases.front().message);
+        }
+        return plan;
     }
-    return plan;
-}
+
+private:
+    void replace_all(const BenchmarkResult& plan) {
+        std::vector<std::future<void>> starts;
+        starts.reserve(workers_.size());
+        for (std::optional<CaseMeasurer>& worker : workers_) {
+            starts.push_back(std::async(
+                std::launch::async, [&worker](BenchmarkResult copy) { worker.emplace().describe_devices(copy); },
+                plan));
+        }
+        std::ranges::for_each(starts, &std::future<void>::get);
+        used_ = 0;
+    }
+
+    std::array<std::optional<CaseMeasurer>, 12> workers_;
+    std::size_t used_ = workers_.size();
+};
 
 struct Tally {
     std::array<std::array<int, 4>, thresholds.size()> verdicts{};
@@ -67,11 +92,12 @@ void race(const std::string& selector, int count) {
     std::vector<double> times;
     std::size_t samples = 0;
     std::size_t throttled = 0;
-    BenchmarkResult latest = measured(usual);
+    FreshWorkers workers;
+    BenchmarkResult latest = workers.measured(usual);
     for (int turn = 0; turn < count; ++turn) {
-        const BenchmarkResult baseline = std::exchange(latest, measured(usual));
+        const BenchmarkResult baseline = std::exchange(latest, workers.measured(usual));
         itself.add(baseline, latest);
-        slowed.add(latest, measured(longer));
+        slowed.add(latest, workers.measured(longer));
         const Measurement& cold = baseline.cases.front().cold;
         times.push_back(cold.timing().median);
         samples += cold.samples_ms.size();
