@@ -52,12 +52,14 @@ WHOLE_KERNEL(80) void layer_norm_grad_whole(BACKWARD, GLOBAL REAL* RESTRICT of_l
 
 #if CLUSTER == 1
 // All three gradients from one reading. Each seat adds up those of scale and bias over the rows that it takes, and
-// leaves them as one row of the sums, for reduce_sum to do the rest. It loads the next row while it sums this one.
+// leaves them as one row of the sums, for reduce_sum to do the rest.
 KERNEL GROUP_SIZE(GROUP, 1, 1) void layer_norm_grad_turns(BACKWARD, GLOBAL REAL* RESTRICT scale_sums,
                                                           GLOBAL REAL* RESTRICT bias_sums, DIVISION) {
     SHARED REAL scratch[GROUP];
     Part part = find_part(lines, length, 1, lanes, 1);
     const Part sums = part_at(part.seat, SEATS(part), length, 1);
+    // The next row is loaded while this one is summed, except in f64, where that takes too many registers.
+    const bool loads_ahead = sizeof(REAL) == 4;
     REAL of_scale[PER_ITEM], of_bias[PER_ITEM], next_x[PER_ITEM], next_dy[PER_ITEM];
     EACH_HELD(i) of_scale[i] = of_bias[i] = 0;
     load_part(x, part, next_x, 0);
@@ -67,8 +69,10 @@ KERNEL GROUP_SIZE(GROUP, 1, 1) void layer_norm_grad_turns(BACKWARD, GLOBAL REAL*
         REAL values[PER_ITEM], given[PER_ITEM], slopes[PER_ITEM];
         EACH_HELD(i) values[i] = next_x[i];
         EACH_HELD(i) given[i] = next_dy[i];
-        load_part(x, next, next_x, 0);
-        load_part(dy, next, next_dy, 0);
+        if (loads_ahead) {
+            load_part(x, next, next_x, 0);
+            load_part(dy, next, next_dy, 0);
+        }
         load_part(scale, beside(part), slopes, 0);
         EACH_HELD(i) slopes[i] *= given[i];
         const Moments row = with_slopes(scratch, part.seat, find_moments(scratch, part, length, values, slopes));
@@ -76,6 +80,10 @@ KERNEL GROUP_SIZE(GROUP, 1, 1) void layer_norm_grad_turns(BACKWARD, GLOBAL REAL*
         EACH_HELD(i) of_scale[i] += i < part.count ? given[i] * (values[i] - row.mean) * inverse : 0;
         EACH_HELD(i) of_bias[i] += given[i];
         finish_grad(dx, epsilon, part, length, values, slopes, row);
+        if (!loads_ahead) {
+            load_part(x, next, next_x, 0);
+            load_part(dy, next, next_dy, 0);
+        }
         part = next;
     }
     store_part(scale_sums, sums, of_scale);
