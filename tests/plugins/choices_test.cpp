@@ -113,6 +113,15 @@ TEST_F(StoredChoice, ComesFromTheUserThenTheDevicesNameThenItsArchitecture) {
     EXPECT_EQ(values_of(OpPlan(pocl, find_op("transpose"), call)), own);
 }
 
+TEST_F(StoredChoice, ThoseShippedForOneGpuServeItsArchitecture) {
+    Hardware gpu{.framework = "cuda", .name = "NVIDIA H100", .kind = HardwareKind::gpu};
+    gpu.architecture = "sm_90";
+    const StoredChoices stored = stored_choices(gpu, find_op("log_softmax"), call_of("log_softmax", {{64, 100'000}}));
+    EXPECT_TRUE(stored.problems.empty());
+    ASSERT_EQ(stored.choices.size(), 1U);
+    EXPECT_EQ(stored.choices.front().device, "NVIDIA H200");
+}
+
 TEST_F(StoredChoice, ReadsFormat1) {
     remember_choice(choice("softmax", call_of("softmax", {{9, 128}}), "portable"));
     write_file(stored_file(), {read_file(test::test_file("plugins/fixtures/op-choice-1.json")).text()});

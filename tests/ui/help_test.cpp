@@ -5,6 +5,7 @@
 #include <lathe/ui/bench/bench_page.hpp>
 #include <lathe/ui/help/help_window.hpp>
 
+#include <QDesktopServices>
 #include <QFileInfo>
 #include <QLineEdit>
 #include <QScrollBar>
@@ -20,6 +21,11 @@ class HelpTest : public QObject {
     Q_OBJECT
 
     static QSplitter& columnsOf(Driver& user) { return *user.window().bench().findChild<QSplitter*>(); }
+
+    QUrl opened_;
+
+public slots:
+    void open(const QUrl& url) { opened_ = url; }
 
 private slots:
     void init() { forgetUser(); }
@@ -48,6 +54,16 @@ private slots:
                 }
             }
         }
+    }
+
+    void theExampleReportOpensInTheBrowser() {
+        Driver user;
+        user.settle();
+        user.press("F1");
+        QDesktopServices::setUrlHandler("file", this, "open");
+        emit user.find<QTextBrowser>("manual page").anchorClicked(QUrl("example-report.html"));
+        QDesktopServices::unsetUrlHandler("file");
+        QVERIFY(QFileInfo(opened_.toLocalFile()).isFile());
     }
 
     void helpOpensOnTheModeAndIsSearched() {

@@ -7,6 +7,7 @@
 #include <lathe/ui/bench/verdict_panel.hpp>
 #include <lathe/ui/charts/chart_view.hpp>
 #include <lathe/ui/devices/device_card.hpp>
+#include <lathe/ui/limits/limit_charts.hpp>
 
 #include <QAbstractButton>
 #include <QDir>
@@ -177,6 +178,28 @@ private slots:
         QCOMPARE(cell(counters, "L2 hit rate", 1), "not read");
         QCOMPARE(cell(counters, "Achieved occupancy", 2), "≤ 37.5%");
         shoot(user, "made-up-counters");
+    }
+
+    void aRoofThatNoRunUsesIsDrawnOnlyFarAboveThem() {
+        DeviceRoofs device{.id = "cuda:0", .detailed = true};
+        device.peaks.figures[Peak::memory].value = 4e12;
+        device.peaks.figures[Peak::f32].value = 60e12;
+        device.peaks.figures[Peak::f64].value = 30e12;
+        device.peaks.figures[Peak::f16].value = 120e12;
+        const auto labelsWith = [&](const std::vector<WorkMark>& marks) {
+            const std::shared_ptr<XyChart> chart = rooflineChart({device}, marks);
+            QString labels;
+            for (const XyChart::Series& series : chart->series) {
+                labels += series.points.back().label;
+            }
+            return labels;
+        };
+        Workload work{.milliseconds = 1, .bytes = 1e6, .flops = 29e9};
+        QVERIFY(labelsWith({}).contains("f64"));
+        QVERIFY(!labelsWith({{device.id, work}}).contains("f64"));
+        QVERIFY(labelsWith({{device.id, work}}).contains("f16"));
+        work.arithmetic = Peak::f64;
+        QVERIFY(labelsWith({{device.id, work}}).contains("f64"));
     }
 
     /// On the best device. Peaks that lie in the folder's `peaks` are not measured again.

@@ -95,6 +95,8 @@ void HelpWindow::showPage() {
 void HelpWindow::follow(const QUrl& link) {
     if (link.scheme() == "https") {
         QDesktopServices::openUrl(link);
+    } else if (link.path().endsWith(".html")) {
+        QDesktopServices::openUrl(QUrl::fromLocalFile(manualFolder() + '/' + link.path()));
     } else if (link.path().isEmpty() || link.path().endsWith(".md")) {
         visit(link.toString());
     }

@@ -8,6 +8,7 @@
 
 #include <QRegularExpression>
 
+#include <algorithm>
 #include <cmath>
 
 namespace lathe::ui {
@@ -56,15 +57,23 @@ double intensityOf(const Workload& work) {
     return work.bytes > 0 ? work.flops / work.bytes : 0;
 }
 
-void addRoofs(XyChart& chart, const DeviceRoofs& device, double left, double right) {
+void addRoofs(XyChart& chart, const DeviceRoofs& device, const std::vector<WorkMark>& marks, double left,
+              double right) {
     const std::optional<double> memory = device.peaks[Peak::memory];
     const std::optional<double> top = device.peaks[device.arithmetic];
     if (!memory || !top) {
         return;
     }
+    // Among the marks, the roof of an arithmetic that none of them uses would pass for their limit.
+    const auto belongs = [&](Peak peak, double rate) {
+        return marks.empty() || rate > 1.5 * *top || std::any_of(marks.begin(), marks.end(), [&](const WorkMark& mark) {
+                   return mark.device == device.id && mark.work.arithmetic == peak;
+               });
+    };
     double highest = *top;
     for (const auto& [peak, figure] : device.peaks.figures) {
-        if (device.detailed && figure.value && peak != device.arithmetic && info_of(peak).unit == "FLOP/s") {
+        if (device.detailed && figure.value && peak != device.arithmetic && info_of(peak).unit == "FLOP/s" &&
+            belongs(peak, *figure.value)) {
             const double rate = *figure.value;
             highest = std::max(highest, rate);
             addLine(chart, device, Style::dashes, {{rate / *memory, rate}, {right, rate, {}, roofLabel(peak, rate)}});
@@ -118,7 +127,7 @@ std::shared_ptr<XyChart> rooflineChart(const std::vector<DeviceRoofs>& devices, 
         }
     }
     for (const DeviceRoofs& device : devices) {
-        addRoofs(*chart, device, left, right);
+        addRoofs(*chart, device, marks, left, right);
     }
     addMarks(*chart, marks,
              [](const Workload& work) { return QPointF(intensityOf(work), 1e3 * work.flops / work.milliseconds); });

@@ -28,7 +28,8 @@ struct WorkMark {
 /// Logarithmic, with ticks such as "2 G".
 [[nodiscard]] Axis rateAxis(const char* unit);
 
-/// FLOP/s over operations per byte. Marks that lack either are left out. A mark's item is its index.
+/// FLOP/s over operations per byte. Marks that lack either are left out. A mark's item is its index. With marks, the
+/// other roofs are those that one of them uses, and those far above.
 [[nodiscard]] std::shared_ptr<XyChart> rooflineChart(const std::vector<DeviceRoofs>& devices,
                                                      const std::vector<WorkMark>& marks = {});
 /// Bandwidth over the size of the data, which has a place for work without arithmetic too.
