@@ -19,7 +19,7 @@ namespace {
 constexpr int cardsInRow = 5;
 
 Card* makeCard(const QString& icon, Tone tone, const QString& title, const QString& text) {
-    auto* card = new Card({}, title, text, true);
+    auto* card = new Card({}, title, text, false);
     QLabel* mark = makeLabel();
     mark->setPixmap(themedIcon(icon, tone).pixmap(QSize(scaled(16), scaled(16)), card->devicePixelRatio()));
     auto* row = static_cast<QBoxLayout*>(card->layout());

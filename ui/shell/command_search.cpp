@@ -37,12 +37,12 @@ void collect(const QList<QAction*>& actions, const QString& menu, std::vector<Co
 }
 
 /// Those on show that no menu has a command for.
-void collectButtons(const QWidget& window, std::vector<Command>& all) {
-    for (QPushButton* button : window.findChildren<QPushButton*>()) {
+void collectButtons(const QWidget& pages, std::vector<Command>& all) {
+    for (QPushButton* button : pages.findChildren<QPushButton*>()) {
         const QString name = button->text().remove('&');
         const auto isTwin = [&](const Command& other) { return QString(other.name).remove(u'…') == name; };
-        if (button->isVisible() && button->isEnabled() && button->window() == &window && !button->isCheckable() &&
-            !name.isEmpty() && std::none_of(all.begin(), all.end(), isTwin)) {
+        if (button->isVisible() && button->isEnabled() && button->window() == pages.window() &&
+            !button->isCheckable() && !name.isEmpty() && std::none_of(all.begin(), all.end(), isTwin)) {
             all.push_back({button, name, Tr::tr("This page"), {}, {}});
         }
     }
@@ -59,8 +59,8 @@ int rankOf(const Command& command, const QString& query) {
 
 } // namespace
 
-CommandSearch::CommandSearch(QWidget* window, const QMenuBar& menus)
-    : Sheet(window, {600, 400}), menus_(menus), query_(new QLineEdit),
+CommandSearch::CommandSearch(QWidget* window, const QMenuBar& menus, const QWidget& pages)
+    : Sheet(window, {600, 400}), menus_(menus), pages_(pages), query_(new QLineEdit),
       model_(new TableModel({{Tr::tr("Menu")}, {Tr::tr("Command")}, {Tr::tr("Keys"), true}}, this)),
       table_(makeTable(model_, Tr::tr("No command matches."))) {
     query_->setPlaceholderText(Tr::tr("Search commands"));
@@ -97,7 +97,7 @@ void CommandSearch::keyPressEvent(QKeyEvent* event) {
 void CommandSearch::list() {
     std::vector<Command> all;
     collect(menus_.actions(), {}, all);
-    collectButtons(*window(), all);
+    collectButtons(pages_, all);
     std::stable_sort(all.begin(), all.end(), [query = query_->text().trimmed()](const Command& a, const Command& b) {
         return rankOf(a, query) < rankOf(b, query);
     });

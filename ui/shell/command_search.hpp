@@ -13,7 +13,7 @@ class TableModel;
 
 class CommandSearch : public Sheet {
 public:
-    CommandSearch(QWidget* window, const QMenuBar& menus);
+    CommandSearch(QWidget* window, const QMenuBar& menus, const QWidget& pages);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -24,6 +24,7 @@ private:
     void trigger();
 
     const QMenuBar& menus_;
+    const QWidget& pages_;
     QLineEdit* query_;
     TableModel* model_;
     QTreeView* table_;

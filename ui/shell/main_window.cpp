@@ -64,7 +64,7 @@ MainWindow::MainWindow(const std::filesystem::path& file)
       runBar_(new RunBar(*workspace_, *tuning_)), bench_(new BenchPage(*workspace_, *errands_, *steps_)),
       tune_(new TunePage(*workspace_, *tuning_)), timeline_(new TimelinePage(*workspace_, *traces_)),
       report_(new ReportPage(*workspace_, *tuning_)), gallery_(new Gallery(this, workspace_->runner())),
-      stepSheet_(new StepSheet(this, workspace_->runner())), commands_(new CommandSearch(this, *menuBar())),
+      stepSheet_(new StepSheet(this, workspace_->runner())), commands_(new CommandSearch(this, *menuBar(), *pages_)),
       settings_(new SettingsSheet(this)) {
     Document* document = &workspace_->document();
     if (file.empty()) {
