@@ -106,7 +106,8 @@ void Division::launch(const Queue& queue, Kernel& kernel, std::vector<Argument> 
 }
 
 void Division::launch(const Queue& queue, Kernel& kernel, std::vector<Argument> arguments, std::size_t seats) const {
-    arguments.insert(arguments.end(), {lines_.count(), lines_.length, lines_.inner, lanes_, pieces_});
+    const std::size_t count = lines_.count(); // An argument only refers to its value.
+    arguments.insert(arguments.end(), {count, lines_.length, lines_.inner, lanes_, pieces_});
     if (seats > 0) {
         kernel.launch(queue, {Groups{divide_up(seats, group_lines()) * pieces_ * cluster_}, GroupSize{group_}},
                       arguments);
