@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <cmath>
+#include <functional>
 #include <future>
 #include <numbers>
 #include <thread>
@@ -41,34 +42,40 @@ private:
 
 using Block = std::array<double, 512>;
 
-/// `fill(offset, block)` gives a whole block of values, of which the tensor's last one uses only some. Threads share
-/// out a large tensor.
+/// Calls `work(start, end)` for each share of `size` elements, on several threads when there are several shares.
+void in_shares(std::size_t size, const std::function<void(std::size_t, std::size_t)>& work) {
+    constexpr std::size_t share = 2048 * std::tuple_size_v<Block>;
+    std::atomic<std::size_t> taken = 0;
+    const auto take_shares = [&] {
+        for (std::size_t start = 0; (start = taken.fetch_add(share)) < size;) {
+            work(start, std::min(start + share, size));
+        }
+    };
+    const std::size_t threads = std::min<std::size_t>(size / share, std::thread::hardware_concurrency());
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() + 1 < threads) {
+        helpers.push_back(std::async(std::launch::async, take_shares));
+    }
+    take_shares();
+    for (std::future<void>& helper : helpers) {
+        helper.get();
+    }
+}
+
+/// `fill(offset, block)` gives a whole block of values, of which the tensor's last one uses only some.
 template <typename Fill>
 HostTensor by_blocks(const TensorSpec& spec, const Fill& fill) {
-    constexpr std::size_t share = std::size_t{1} << 20U;
-    const std::size_t size = spec.size();
-    return {spec, Bytes::build(spec.bytes(), [&](std::span<std::byte> storage) {
-                std::atomic<std::size_t> taken = 0;
-                const auto work = [&] {
-                    Block block{};
-                    for (std::size_t start = 0; (start = taken.fetch_add(share)) < size;) {
-                        for (std::size_t offset = start; offset < std::min(start + share, size);
-                             offset += block.size()) {
-                            fill(offset, block);
-                            narrow(std::span(block).first(std::min(block.size(), size - offset)), spec.type,
-                                   storage.data() + offset * size_of(spec.type));
-                        }
-                    }
-                };
-                std::vector<std::future<void>> helpers;
-                while (helpers.size() + 1 < std::min<std::size_t>(size / share, std::thread::hardware_concurrency())) {
-                    helpers.push_back(std::async(std::launch::async, work));
-                }
-                work();
-                for (std::future<void>& helper : helpers) {
-                    helper.get();
-                }
-            })};
+    const auto write = [&](std::span<std::byte> storage) {
+        in_shares(spec.size(), [&](std::size_t start, std::size_t end) {
+            Block block{};
+            for (std::size_t offset = start; offset < end; offset += block.size()) {
+                fill(offset, block);
+                narrow(std::span(block).first(std::min(block.size(), end - offset)), spec.type,
+                       storage.data() + offset * size_of(spec.type));
+            }
+        });
+    };
+    return {spec, Bytes::build(spec.bytes(), write)};
 }
 
 template <typename Unsigned, typename Draw>
