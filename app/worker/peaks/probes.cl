@@ -10,7 +10,8 @@ DEVICE uint4 operator+(uint4 a, uint4 b) {
     return make_uint4(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w);
 }
 #define WORDS_OF(value) make_uint4(value, value, value, value)
-#define F16_OF(value) __float2half2_rn(value)
+// Only one of Hopper's two f16 pipes takes a pair that is known to be the same half twice, so the compiler is not told.
+#define F16_OF(value) __floats2half2_rn(value, __shfl_sync(0xFFFFFFFFu, value, 0))
 #define F16_MULTIPLY_ADD(a, b, c) __hfma2(a, b, c)
 #else
 #ifdef F16
