@@ -13,8 +13,8 @@
 
 // Without `has_bias`, bias is another line that is safe to read. `keeps_statistics` tells whether the last two pointers
 // are used. y may be x.
-#define FORWARD                                                                                \
-    GLOBAL const REAL* x, GLOBAL const REAL* scale, GLOBAL const REAL* bias, GLOBAL REAL* y,   \
+#define FORWARD                                                                                                \
+    GLOBAL const REAL* x, GLOBAL const REAL* RESTRICT scale, GLOBAL const REAL* RESTRICT bias, GLOBAL REAL* y, \
     GLOBAL REAL* means, GLOBAL REAL* inverse_deviations, uint has_bias, uint keeps_statistics, REAL epsilon
 #define FINISH(row) \
     finish(x, scale, bias, y, means, inverse_deviations, has_bias, keeps_statistics, epsilon, part, length, values, row)
@@ -24,15 +24,17 @@
         inverse_deviations[part.seat.line] = inverse;             \
     }
 
-DEVICE void finish(FORWARD, Part part, ulong length, REAL* values, Moments row) {
+// Each pack is stored at once, which frees its registers for the next loads of scale and bias.
+DEVICE void finish(FORWARD, Part part, ulong length, const REAL* values, Moments row) {
     const REAL inverse = rsqrt(variance_of(row, length) + epsilon);
+    KEEP_STATISTICS(row, inverse)
     EACH_PACK(i) if (i < part.count) {
         const Neighbours factors = load_beside(scale, part, i);
         const Neighbours terms = load_beside(bias, part, i);
-        IN_PACK(k) values[i + k] = (values[i + k] - row.mean) * inverse * factors.at[k] + (has_bias ? terms.at[k] : 0);
+        Neighbours pack;
+        IN_PACK(k) pack.at[k] = (values[i + k] - row.mean) * inverse * factors.at[k] + (has_bias ? terms.at[k] : 0);
+        store_pack(y, part, i, pack);
     }
-    store_part(y, part, values);
-    KEEP_STATISTICS(row, inverse)
 }
 
 WHOLE_KERNEL(64) void layer_norm_whole(FORWARD, DIVISION) {

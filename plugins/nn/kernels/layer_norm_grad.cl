@@ -1,5 +1,5 @@
-// The gradients of layer_norm. Rows that one group can hold are read once. Longer ones are read again for the gradients
-// of scale and bias, and if not even a cluster can hold them, moments.cl goes first.
+// The gradients of layer_norm. Rows that a group or a cluster can hold are read once. For longer ones, moments.cl goes
+// first, and they are read again for the gradients of scale and bias.
 #include <lathe/portable.h>
 
 #define REAL float
@@ -50,11 +50,10 @@ WHOLE_KERNEL(80) void layer_norm_grad_whole(BACKWARD, GLOBAL REAL* RESTRICT of_l
     }
 }
 
-#if CLUSTER == 1
 // All three gradients from one reading. Each seat adds up those of scale and bias over the rows that it takes, and
 // leaves them as one row of the sums, for reduce_sum to do the rest.
-KERNEL GROUP_SIZE(GROUP, 1, 1) void layer_norm_grad_turns(BACKWARD, GLOBAL REAL* RESTRICT scale_sums,
-                                                          GLOBAL REAL* RESTRICT bias_sums, DIVISION) {
+WHOLE_KERNEL(8 * PER_ITEM + 32) void layer_norm_grad_turns(BACKWARD, GLOBAL REAL* RESTRICT scale_sums,
+                                                           GLOBAL REAL* RESTRICT bias_sums, DIVISION) {
     SHARED REAL scratch[GROUP];
     Part part = find_part(lines, length, 1, lanes, 1);
     const Part sums = part_at(part.seat, SEATS(part), length, 1);
@@ -89,7 +88,6 @@ KERNEL GROUP_SIZE(GROUP, 1, 1) void layer_norm_grad_turns(BACKWARD, GLOBAL REAL*
     store_part(scale_sums, sums, of_scale);
     store_part(bias_sums, sums, of_bias);
 }
-#endif
 
 KERNEL GROUP_SIZE(GROUP, 1, 1) void layer_norm_grad_apply(BACKWARD, GLOBAL const REAL* RESTRICT of_lines, DIVISION) {
     const Part part = find_part(lines, length, 1, lanes, pieces);

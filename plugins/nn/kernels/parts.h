@@ -82,11 +82,16 @@ DEVICE void load_part(GLOBAL const REAL* tensor, Part part, REAL* values, REAL f
     }
 }
 
+// The pack that starts with the item's element i.
+DEVICE void store_pack(GLOBAL REAL* tensor, Part part, uint i, Neighbours pack) {
+    *(GLOBAL Neighbours*)(tensor + part.first + i * part.stride) = pack;
+}
+
 DEVICE void store_part(GLOBAL REAL* tensor, Part part, const REAL* values) {
     EACH_PACK(i) if (i < part.count) {
         Neighbours pack;
         IN_PACK(k) pack.at[k] = values[i + k];
-        *(GLOBAL Neighbours*)(tensor + part.first + i * part.stride) = pack;
+        store_pack(tensor, part, i, pack);
     }
 }
 

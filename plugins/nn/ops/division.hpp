@@ -21,6 +21,8 @@ public:
     [[nodiscard]] bool is_whole() const { return pieces_ == 1; }
     [[nodiscard]] bool has_clusters() const { return cluster_ > 1; }
     [[nodiscard]] std::size_t piece_length() const { return lanes_ * per_item_; }
+    /// How much of a piece one group holds.
+    [[nodiscard]] std::size_t group_length() const { return piece_length() / cluster_; }
 
     /// With all that parts.h needs defined.
     [[nodiscard]] Program program(const Backend& backend, const std::string& file) const;

@@ -209,13 +209,15 @@ private:
 
 std::unique_ptr<Plan> plan_backward(const Backend& backend, const OpCall& call) {
     const Division division = division_of(backend, call, 2);
-    const bool may_take_turns = division.is_whole() && !division.has_clusters() && call.input(0).size() > 0 &&
-                                call.wants(0) && (call.wants(1) || call.wants(2));
+    const bool may_take_turns =
+        division.is_whole() && call.input(0).size() > 0 && call.wants(0) && (call.wants(1) || call.wants(2));
     // Six numbers for each element must fit a GPU's registers.
     constexpr std::size_t longest_bytes = 32'768;
     const bool pays =
-        backend.hardware().kind == HardwareKind::gpu && division.piece_length() * size_of(call.type()) <= longest_bytes;
-    const std::size_t turns = may_take_turns ? knob("TURNS", pays ? 64 : 1, {1, 32, 64}) : 1;
+        backend.hardware().kind == HardwareKind::gpu && division.group_length() * size_of(call.type()) <= longest_bytes;
+    // Few clusters run at once, so shorter runs of turns share the work out better.
+    const std::size_t usual = division.has_clusters() ? 32 : 64;
+    const std::size_t turns = may_take_turns ? knob("TURNS", pays ? usual : 1, {1, 16, 32, 64}) : 1;
     if (turns == 1) {
         return std::make_unique<Backward>(backend, call, division);
     }
