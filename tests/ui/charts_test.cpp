@@ -69,6 +69,16 @@ private slots:
         QCOMPARE(decades.ticks(2), (std::vector<double>{1, 10}));
     }
 
+    void noTwoTicksHaveOneLabel() {
+        const Axis axis{.label = [](double value) { return QString::number(value, 'f', 0); }};
+        Scale scale;
+        scale.include(420.9);
+        scale.include(421.3);
+        QCOMPARE(scale.ticksFor(axis, 6).size(), 1U);
+        scale.include(423.2);
+        QCOMPARE(scale.ticksFor(axis, 6), (std::vector<double>{421, 422, 423}));
+    }
+
     void ticksFitAnyRange() {
         std::mt19937 random(1);
         std::uniform_real_distribution<double> power(-12, 12);

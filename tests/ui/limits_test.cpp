@@ -11,6 +11,7 @@
 
 #include <QAbstractButton>
 #include <QDir>
+#include <QHeaderView>
 #include <QTabWidget>
 #include <QTreeView>
 
@@ -177,6 +178,10 @@ private slots:
         QCOMPARE(cell(counters, "DRAM written", 1), "0 B");
         QCOMPARE(cell(counters, "L2 hit rate", 1), "not read");
         QCOMPARE(cell(counters, "Achieved occupancy", 2), "≤ 37.5%");
+        const auto& table = user.find<QTreeView>("counters");
+        const auto heightOf = [&](int row) { return table.visualRect(counters.index(row, 0)).height(); };
+        Driver::waitFor([&] { return heightOf(0) > 2 * table.fontMetrics().height(); }, "a meaning on several lines");
+        QCOMPARE(table.header()->length(), table.viewport()->width());
         shoot(user, "made-up-counters");
     }
 

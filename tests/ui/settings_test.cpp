@@ -114,6 +114,16 @@ private slots:
         QCOMPARE(user.workspace().history().runs().size(), 2U);
     }
 
+    void anotherVariantKeepsTheDeviceThatNobodyChose() {
+        Driver user(examplesDirectory() / "gemm" / "gemm.lathe.toml");
+        user.settle();
+        const std::string first = user.workspace().device().value().id();
+        search(user, "variant library");
+        user.settle();
+        QCOMPARE(user.workspace().choices().variant, "library");
+        QCOMPARE(user.workspace().device().value().id(), first);
+    }
+
     void searchReachesRecentFilesAndTabsAndPutsTheBestNameFirst() {
         Driver user;
         user.settle();
@@ -134,6 +144,11 @@ private slots:
         QCOMPARE(user.workspace().choices().variant, "tiled");
         search(user, "device native");
         QCOMPARE(user.workspace().choices().device, "native:0");
+
+        search(user, "gemm");
+        Driver::waitFor([&] { return user.document().manuscript().path.filename() == "gemm.lathe.toml"; },
+                        "the example");
+        user.settle();
 
         search(user, "recent clear");
         QVERIFY(recentExperiments().empty());

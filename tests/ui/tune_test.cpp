@@ -113,8 +113,10 @@ private slots:
         QVERIFY2(user.experimentText().contains(QRegularExpression(R"(WAIT = \[3, .*# milliseconds)")),
                  qPrintable(user.experimentText()));
         QCOMPARE(sweepOf(user).rows.size(), 8U);
+        QVERIFY(user.says("is now the default"));
         const Run& run = user.run();
         COMPARE_STATUS(run, Status::correct);
+        QVERIFY(!user.says("is now the default"));
         QCOMPARE(run.values.at(0).second, "3");
     }
 

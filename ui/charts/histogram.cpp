@@ -75,7 +75,7 @@ void Histogram::draw(Canvas& canvas, const QRectF& area) const {
         canvas.write({std::max(std::min(left, area.right() - width), area.left()), y, width, 16}, Qt::AlignLeft, text,
                      ink);
     };
-    for (const double tick : scale.ticks(static_cast<int>(plot.width() / 55), x.whole)) {
+    for (const double tick : scale.ticksFor(x, static_cast<int>(plot.width() / 55))) {
         label(tick, floor + 3, x.label(tick), muted);
     }
     for (const Marker& marker : markers) {

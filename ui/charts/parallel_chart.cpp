@@ -100,7 +100,7 @@ void ParallelChart::draw(Canvas& canvas, const QRectF& area) const {
                      axis == 0 ? std::min(2 * lead, pitch) - 8 : pitch - 8);
         }
     }
-    for (const double tick : scale.ticks(static_cast<int>(plot.height() / 22), result.whole)) {
+    for (const double tick : scale.ticksFor(result, static_cast<int>(plot.height() / 22))) {
         const QPointF place = resultAt(tick);
         canvas.line({place, place + QPointF(3, 0)}, canvas.ink(Tone::muted));
         canvas.write({place.x() + 7, place.y() - 8, 51, 16}, Qt::AlignLeft, result.label(tick),

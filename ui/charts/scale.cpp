@@ -95,4 +95,12 @@ std::vector<double> Scale::ticks(int most, bool whole) const {
     return found;
 }
 
+std::vector<double> Scale::ticksFor(const Axis& axis, int most) const {
+    std::vector<double> found = ticks(most, axis.whole);
+    while (std::ranges::adjacent_find(found, {}, axis.label) != found.end()) {
+        found = --most < 2 ? std::vector{found.front()} : ticks(most, axis.whole);
+    }
+    return found;
+}
+
 } // namespace lathe::ui

@@ -35,6 +35,8 @@ public:
     [[nodiscard]] double fraction(double value) const;
     /// Rising, and no more than `most`.
     [[nodiscard]] std::vector<double> ticks(int most, bool whole = false) const;
+    /// The same, but so few that their labels differ.
+    [[nodiscard]] std::vector<double> ticksFor(const Axis& axis, int most) const;
 
 private:
     bool logarithmic_;

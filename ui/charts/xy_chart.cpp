@@ -27,7 +27,7 @@ QColor inkOf(const Canvas& canvas, const XyChart::Series& series) {
 
 std::vector<double> ticksOf(const Axis& axis, const Scale& scale, int most) {
     if (axis.ticks.empty()) {
-        return scale.ticks(most, axis.whole);
+        return scale.ticksFor(axis, most);
     }
     const std::size_t stride = (axis.ticks.size() - 1) / static_cast<std::size_t>(std::max(most, 1)) + 1;
     std::vector<double> ticks;

@@ -11,6 +11,7 @@
 #include <lathe/experiment/explanation.hpp>
 
 #include <QDateTime>
+#include <QHeaderView>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QTreeView>
@@ -120,6 +121,8 @@ private:
             rows[static_cast<std::size_t>(info.peak)].push_back({toQt(info.meaning), Tone::muted});
         }
         model_->setTable(std::move(columns), std::move(rows));
+        table_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+        table_->header()->setSectionResizeMode(model_->columnCount() - 1, QHeaderView::Stretch);
         roofs_->setChart(rooflineChart(measured), Tr::tr("Each device's roofline appears here."));
         bandwidths_->setChart(bandwidthChart(measured), Tr::tr("Its bandwidth for data of each size appears here."));
 

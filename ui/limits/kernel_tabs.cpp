@@ -3,6 +3,7 @@
 #include "../charts/chart_view.hpp"
 #include "../look/controls.hpp"
 #include "../look/table_model.hpp"
+#include "../look/wrapped_column.hpp"
 #include "../state/strings.hpp"
 #include "../state/workspace.hpp"
 #include "limit_charts.hpp"
@@ -125,6 +126,7 @@ public:
         QPushButton* read = makeButton(Tr::tr("Read counters"), "field");
         read->setToolTip(Tr::tr("Runs the experiment, and then each kernel again for its counters"));
         table_->setObjectName("counters");
+        wrapLastColumn(*table_);
         reason_->setAlignment(Qt::AlignCenter);
         reason_->setContentsMargins(40, 0, 40, 20);
         picker_->setMaximumWidth(scaled(380));
@@ -197,9 +199,8 @@ private:
         const auto written = counters.values.find("dram_write_bytes");
         if (read != counters.values.end() && written != counters.values.end()) {
             const bool declared = step.bytes > 0 && step.counters.size() == 1;
-            const QString meaning =
-                Tr::tr("Less than was declared means that caches served the rest; more, that bytes were "
-                       "fetched in vain or twice.");
+            const QString meaning = Tr::tr("More than expected means that bytes were fetched in vain or twice; less, "
+                                           "that caches served the rest.");
             rows.insert(rows.begin(),
                         {{Tr::tr("DRAM in all")},
                          {toQt(format_counter(CounterUnit::bytes, read->second + written->second))},

@@ -185,7 +185,10 @@ std::shared_ptr<XyChart> occupancyChart(const Multiprocessor& processor, const G
         const double share = theoretical_occupancy(processor, {items, needs.registers, needs.local_bytes}).share;
         return XyChart::Point{static_cast<double>(items), share, items};
     };
-    XyChart::Series curve{.name = Tr::tr("With the same registers and local memory"), .style = Style::curve};
+    XyChart::Series curve{.name = largestGroup < Multiprocessor::max_group_size
+                                      ? Tr::tr("As compiled, which allows groups of up to %1").arg(largestGroup)
+                                      : Tr::tr("With the same registers and local memory"),
+                          .style = Style::curve};
     for (std::size_t items = Multiprocessor::warp_size; items <= largestGroup; items += Multiprocessor::warp_size) {
         curve.points.push_back(pointAt(items));
     }

@@ -21,7 +21,16 @@ class Runner;
 class Gallery : public Sheet {
     Q_OBJECT
 public:
+    struct Entry {
+        QString title;
+        QString text;
+        std::filesystem::path path;
+    };
+
     Gallery(QWidget* window, Runner& runner);
+
+    /// Reads them from the disk.
+    [[nodiscard]] static std::vector<Entry> examples();
 
     void presentOps();
     /// Takes a section, and shows it above the others.
@@ -38,13 +47,6 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
-    struct Entry {
-        QString title;
-        QString text;
-        std::filesystem::path path;
-    };
-
-    [[nodiscard]] static std::vector<Entry> examples();
     [[nodiscard]] static std::vector<Entry> recents();
     void list(QGridLayout* grid, const std::vector<Entry>& entries, bool compact);
 

@@ -21,6 +21,7 @@
 #include "../timeline/traces.hpp"
 #include "../tune/tune_page.hpp"
 #include "command_search.hpp"
+#include "example_menu.hpp"
 #include "gallery.hpp"
 #include "main_window.hpp"
 #include "recent_menu.hpp"
@@ -69,6 +70,7 @@ void MainWindow::addFileMenu() {
     addCommand(menu, Tr::tr("O&perations…"), {"Ctrl+Shift+O"}, [this] { gallery_->presentOps(); });
     addCommand(menu, Tr::tr("&Open…"), {"Ctrl+O"}, [this] { askToOpen(); });
     menu->addMenu(new RecentMenu(*document, this));
+    menu->addMenu(new ExampleMenu(*document, this));
     menu->addSeparator();
     addCommand(menu, Tr::tr("&Save"), {"Ctrl+S"}, [this, document] {
         emit workspace_->typingWanted();

@@ -22,8 +22,9 @@ void findFrameworks(Outline& outline, const Experiment& experiment, const Bundle
     }
     outline.runnable = runnable_frameworks(experiment, bundle, choices.variant, installed);
     for (const std::string& framework : outline.runnable) {
+        // By the default variant, so that choosing another does not change the device that they are compared on.
         const auto sourceOn = [&](std::string_view name) {
-            const auto source = experiment.steps.front().effective(name, choices.variant).source;
+            const auto source = experiment.steps.front().effective(name, "").source;
             return source ? source->value : std::string();
         };
         if (!experiment.steps.empty() && sourceOn(framework) == sourceOn("")) {

@@ -46,6 +46,7 @@ Tuning::Tuning(Workspace& workspace) : workspace_(workspace), findings_(std::mak
     connect(&workspace.document(), &Document::edited, this, &Tuning::onExperimentChanged);
     connect(&workspace, &Workspace::setupChanged, this, &Tuning::onExperimentChanged);
     connect(&workspace, &Workspace::aboutToRun, this, &Tuning::stop);
+    connect(&workspace, &Workspace::aboutToRun, this, [this] { emit workspace_.noticed({"applied"}); });
     connect(&workspace.runner(), &Runner::aboutToMeasure, this, &Tuning::stop);
     const auto report = [this](const QString& cause) { emit workspace_.noticed({"tuning", cause}); };
     connect(&desk_, &Lane::failed, this, report);
@@ -161,6 +162,7 @@ void Tuning::survey(const TuningRequest& now) {
 void Tuning::start(bool fresh) {
     emit workspace_.typingWanted();
     emit workspace_.noticed({"tuning"});
+    emit workspace_.noticed({"applied"});
     emit wanted();
     if (running_ || !workspace_.document().isOpen()) {
         return;
@@ -341,9 +343,9 @@ void Tuning::applyRow(std::size_t row) {
                 workspace_.chooseValue(chosen.first, {});
             }
             emit workspace_.noticed(
-                {"tuning", news.arg(values), false, {{Tr::tr("Undo"), [replace, applied, old = project.text] {
-                                                          replace(applied, old);
-                                                      }}}});
+                {"applied", news.arg(values), false, {{Tr::tr("Undo"), [replace, applied, old = project.text] {
+                                                           replace(applied, old);
+                                                       }}}});
         };
     });
 }
