@@ -2,6 +2,7 @@
 // own, on one thread, which is far slower than the link. Here several threads copy while the link carries other pieces.
 #pragma once
 
+#include "copiers.hpp"
 #include "driver.hpp"
 
 #include <mutex>
@@ -28,6 +29,7 @@ private:
     std::size_t piece_bytes_;
     std::shared_ptr<std::byte> pinned_;
     std::mutex mutex_;
+    Copiers copiers_;
 };
 
 } // namespace lathe::detail

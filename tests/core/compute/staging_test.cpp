@@ -3,6 +3,7 @@
 #include <lathe/compute/queue.hpp>
 #include <lathe/compute/staging.hpp>
 
+#include <atomic>
 #include <numeric>
 
 namespace lathe {
@@ -14,6 +15,27 @@ std::vector<std::byte> counted_bytes(std::size_t count) {
     std::iota(words.begin(), words.end(), static_cast<std::uint32_t>(count));
     const std::span<const std::byte> bytes = std::as_bytes(std::span(words)).first(count);
     return {bytes.begin(), bytes.end()};
+}
+
+TEST(Copiers, AJobThatIsGivenUpLeavesNothingRunning) {
+    constexpr std::size_t piece = 1000;
+    detail::Copiers copiers;
+    for (int round = 0; round < 50; ++round) {
+        std::atomic<int> begun = 0;
+        std::atomic<int> ended = 0;
+        {
+            detail::Copiers::Job job(copiers, 64 * piece, piece, [&](std::size_t, std::size_t) {
+                ++begun;
+                std::this_thread::sleep_for(std::chrono::microseconds(200));
+                ++ended;
+            });
+            job.allow(40);
+            job.wait_for(0);
+        }
+        const int done = ended;
+        EXPECT_EQ(begun, done);
+        EXPECT_TRUE(done >= 1 && done <= 40) << done;
+    }
 }
 
 using Staged = test::DeviceTest;
