@@ -33,7 +33,7 @@ DEVICE void finish(FORWARD, Part part, ulong length, const REAL* values, Moments
         const Neighbours terms = load_beside(bias, part, i);
         Neighbours pack;
         IN_PACK(k) pack.at[k] = (values[i + k] - row.mean) * inverse * factors.at[k] + (has_bias ? terms.at[k] : 0);
-        store_pack(y, part, i, pack);
+        store_neighbours(y, part, i, pack);
     }
 }
 

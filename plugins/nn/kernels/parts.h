@@ -83,7 +83,7 @@ DEVICE void load_part(GLOBAL const REAL* tensor, Part part, REAL* values, REAL f
 }
 
 // The pack that starts with the item's element i.
-DEVICE void store_pack(GLOBAL REAL* tensor, Part part, uint i, Neighbours pack) {
+DEVICE void store_neighbours(GLOBAL REAL* tensor, Part part, uint i, Neighbours pack) {
     *(GLOBAL Neighbours*)(tensor + part.first + i * part.stride) = pack;
 }
 
@@ -91,7 +91,7 @@ DEVICE void store_part(GLOBAL REAL* tensor, Part part, const REAL* values) {
     EACH_PACK(i) if (i < part.count) {
         Neighbours pack;
         IN_PACK(k) pack.at[k] = values[i + k];
-        store_pack(tensor, part, i, pack);
+        store_neighbours(tensor, part, i, pack);
     }
 }
 
