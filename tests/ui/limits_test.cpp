@@ -90,6 +90,9 @@ private slots:
         QVERIFY(cell(peaks, "Memory bandwidth", 1).endsWith("B/s"));
         QCOMPARE(cell(peaks, "Host to device", 1), "uses host memory");
         QCOMPARE(cell(peaks, "Memory bandwidth", 2), "not measured");
+        next.window().resize(1200, 700);
+        next.settle();
+        QCOMPARE(next.find<QTreeView>("peaks").header()->length(), next.find<QTreeView>("peaks").viewport()->width());
     }
 
     void measuringStops() {

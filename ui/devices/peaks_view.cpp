@@ -45,6 +45,7 @@ public:
         stop_->setObjectName("stop measuring");
         table_->setObjectName("peaks");
         table_->setSizeAdjustPolicy(QAbstractScrollArea::AdjustToContents);
+        table_->header()->setStretchLastSection(false); // That would never make it narrower than its text.
         table_->setSelectionMode(QAbstractItemView::NoSelection);
         progress_->setTextVisible(false);
         progress_->setFixedWidth(140);
