@@ -77,6 +77,10 @@ private slots:
         QCOMPARE(scale.ticksFor(axis, 6).size(), 1U);
         scale.include(423.2);
         QCOMPARE(scale.ticksFor(axis, 6), (std::vector<double>{421, 422, 423}));
+        Scale between;
+        between.include(420.55);
+        between.include(420.95);
+        QCOMPARE(between.ticksFor(axis, 6).size(), 1U);
     }
 
     void ticksFitAnyRange() {

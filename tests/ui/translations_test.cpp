@@ -49,8 +49,9 @@ private:
 QStringList wordsOf(const QWidget& widget) {
     const QString role = widget.property("role").toString();
     QStringList words{widget.property("placeholderText").toString()};
-    for (const QAction* action :
-         qobject_cast<const QMenu*>(&widget) != nullptr ? widget.actions() : QList<QAction*>()) {
+    for (const QAction* action : qobject_cast<const QMenu*>(&widget) != nullptr && role != "experiment"
+                                     ? widget.actions()
+                                     : QList<QAction*>()) {
         words << action->text();
     }
     if (const auto* button = qobject_cast<const QAbstractButton*>(&widget); button != nullptr && role != "experiment") {

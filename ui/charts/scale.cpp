@@ -98,7 +98,8 @@ std::vector<double> Scale::ticks(int most, bool whole) const {
 std::vector<double> Scale::ticksFor(const Axis& axis, int most) const {
     std::vector<double> found = ticks(most, axis.whole);
     while (std::ranges::adjacent_find(found, {}, axis.label) != found.end()) {
-        found = --most < 2 ? std::vector{found.front()} : ticks(most, axis.whole);
+        const std::vector<double> fewer = ticks(--most, axis.whole);
+        found = most < 2 || fewer.empty() ? std::vector{found.front()} : fewer;
     }
     return found;
 }

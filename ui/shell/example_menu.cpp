@@ -8,7 +8,7 @@
 namespace lathe::ui {
 
 ExampleMenu::ExampleMenu(Document& document, QWidget* parent) : QMenu(Tr::tr("Open an exa&mple"), parent) {
-    setObjectName("examples");
+    setProperty("role", "experiment"); // Its entries are the titles in the files.
     connect(&lane_, &Lane::failed, this,
             [this](const QString& cause) { addAction(plainCaption(cause))->setEnabled(false); });
     lane_.post([this, &document](const auto&) -> Lane::Reply {

@@ -11,7 +11,7 @@ struct Outline {
     /// Nothing when the experiment could not be read.
     std::optional<std::map<std::string, std::string>> sources;
     std::vector<std::string> runnable; ///< The frameworks that can run it.
-    /// Those of them that run its first step's own source rather than an override.
+    /// Those of them that run its first step's own source rather than an override, in the default variant.
     std::vector<std::string> preferred;
     std::vector<Evidence> tensors;
     std::map<std::string, std::vector<std::string>> options; ///< Each parameter's values.
